@@ -1,0 +1,22 @@
+/// Small helpers for messages and names.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace longtau {
+
+/// "; did you mean 'sigma'?" for a near miss, or else "; expected one of a, b, c".
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+
+std::string lowercase(std::string_view text);
+
+/// The shortest text that reads back as the same number.
+std::string number_text(double number);
+
+/// XXH3, whose values are the same on every platform and in every release of xxHash.
+std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed = 0);
+
+}  // namespace longtau

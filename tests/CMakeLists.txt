@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+
+# tests/<layer>/*.cpp become one program for each layer.
+get_property(layers GLOBAL PROPERTY longtau_layers)
+foreach(layer ${layers})
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(sources)
+    add_executable(test_${layer} ${sources})
+    target_compile_options(test_${layer} PRIVATE -O1)
+    target_include_directories(test_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(test_${layer} PRIVATE LONGTAU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(test_${layer} PRIVATE longtau_${layer} GTest::gtest_main)
+    if(layer MATCHES "^(methods|models|analyses)$")
+      target_link_libraries(test_${layer} PRIVATE longtau_engine)
+    endif()
+    add_test(NAME ${layer} COMMAND test_${layer})
+  endif()
+endforeach()
+
+# tests/cli/test_*.py drive the program as a user does.
+set(LONGTAU_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and xarray")
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME cli_${name} COMMAND ${LONGTAU_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT LONGTAU=${PROJECT_BINARY_DIR}/longtau)
+endforeach()
