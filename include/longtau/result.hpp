@@ -11,6 +11,17 @@
 
 namespace longtau {
 
+/// The layout of the files that this release writes.
+inline constexpr int format_version = 1;
+
+/// The values of `/status`.
+enum class Status {
+  pending,  ///< not computed yet
+  done,
+  failed,  ///< the simulation failed, so there are no results
+  partial  ///< some analysis failed; the others have their results
+};
+
 /// One dataset. A variable whose only dimension has its own name is that dimension's coordinate.
 struct Variable {
   std::string name;
@@ -18,6 +29,16 @@ struct Variable {
   std::vector<std::size_t> shape;
   std::variant<std::vector<double>, std::vector<std::int64_t>, std::vector<std::string>> data;  ///< row-major
   std::map<std::string, std::string> attributes;
+
+  std::size_t size() const;
+  bool is_text() const { return std::holds_alternative<std::vector<std::string>>(data); }
+  bool is_coordinate() const { return dims.size() == 1 && dims.front() == name; }
+  /// An element as a number, which is NaN for text.
+  double number(std::size_t index = 0) const;
+  /// An element as text, which for a number is the shortest that reads back the same.
+  std::string text(std::size_t index = 0) const;
+  /// Empty when there is no such attribute.
+  const std::string& attribute(const std::string& key) const;
 };
 
 struct Result {
@@ -29,6 +50,20 @@ struct Result {
 
   /// Null when there is no such variable.
   const Variable* find(std::string_view name) const;
+  /// Throws InputError, with a near miss, when there is no such variable.
+  const Variable& operator[](std::string_view name) const;
+  /// Empty when there is no such attribute.
+  const std::string& attribute(const std::string& key) const;
+
+  /// The number of points, which are numbered row-major over the axes.
+  std::size_t size() const;
+  /// A point's index along each axis.
+  std::vector<std::size_t> position(std::size_t point) const;
+  /// Such as "preset=M1, form=eq10"; empty when nothing is swept.
+  std::string label(std::size_t point) const;
 };
+
+/// Throws InputError if `path` is not a whole result file of a version that this release knows.
+Result read_result(const std::string& path);
 
 }  // namespace longtau

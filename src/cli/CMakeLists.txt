@@ -1,0 +1,35 @@
+# In the order of --help. NAME.cpp defines `Command NAME_command()`.
+set(commands
+  run
+  check
+  status
+  show
+  export
+  report
+  analyze
+  reconstruct
+  list
+)
+
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+get_property(layers GLOBAL PROPERTY longtau_layers)
+longtau_layer(cli USES ${layers} LINKS CLI11::CLI11 spdlog::spdlog)
+# Parsing a command line takes no time, and optimising CLI11 takes long.
+set_source_files_properties(cli.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+foreach(name ${commands})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
+    string(APPEND declarations "Command ${name}_command();\n")
+    string(APPEND calls "${name}_command(), ")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT commands.cpp CONTENT "#include \"cli/command.hpp\"
+namespace longtau::cli {\n${declarations}std::vector<Command> commands() { return {${calls}}; }\n}\n")
+target_sources(longtau_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
+
+if(TARGET longtau_engine)
+  add_executable(longtau main.cpp)
+  target_link_libraries(longtau PRIVATE longtau_cli)
+  set_target_properties(longtau PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

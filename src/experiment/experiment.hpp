@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,11 +12,44 @@
 
 namespace longtau {
 
+class Expectations;
+class Grid;
+
+/// All that defines an experiment.
+struct ExperimentSource {
+  std::string text;
+  /// The file's name in messages. Paths in the text are relative to its folder.
+  std::string path = "experiment.yaml";
+  /// "KEY=VALUE", as given to `--set`.
+  std::vector<std::string> sets;
+
+  /// Throws InputError if the file cannot be read.
+  static ExperimentSource from_file(const std::string& path, std::vector<std::string> sets = {});
+};
+
+/// One dimension of a sweep.
+struct Axis {
+  std::string name;                 ///< in the result, such as "hurst"
+  std::string key;                  ///< in the experiment, such as "model.hurst"
+  std::vector<std::string> labels;  ///< one for each value, all different
+  std::vector<double> numbers;      ///< the values if all are numbers, and otherwise empty
+};
+
 class Experiment {
  public:
-  /// `tree` is `text` as parsed, and `sets` are the parsed `--set` options, each with its dotted `key`. Throws
-  /// InputError with every problem, those of each point included.
-  Experiment(const Value& tree, std::string text, const std::vector<Value>& sets, const Catalogue& catalogue);
+  static constexpr std::size_t max_points = 10'000'000;
+
+  /// Is shown each point, from several threads at once and in any order.
+  using Visitor = std::function<void(std::size_t index, const Point& point)>;
+
+  /// Throws InputError with every problem, those of each point included. Checking binds every point, so a caller
+  /// that needs to see them all can save a second pass: `prepare` gets the number of points and returns a visitor.
+  Experiment(ExperimentSource source, const Catalogue& catalogue,
+             const std::function<Visitor(std::size_t points)>& prepare = {});
+
+  const ExperimentSource& source() const { return source_; }
+  const std::string& title() const { return title_; }
+  const std::vector<Axis>& axes() const;
 
   /// The number of points. They are numbered row-major over the axes.
   std::size_t size() const;
@@ -21,6 +57,20 @@ class Experiment {
   PointSpec point(std::size_t index) const;
   /// Such as "preset=M1, form=eq10"; empty when nothing is swept.
   std::string label(std::size_t index) const;
+
+  /// The names of the analyses of all points, in the order of the file.
+  const std::vector<std::string>& analysis_names() const { return analysis_names_; }
+  /// The `report:` section, with axes by their names in the result.
+  const std::map<std::string, std::string>& report() const { return report_; }
+  const Expectations& expectations() const { return *expectations_; }
+
+ private:
+  ExperimentSource source_;
+  std::string title_;
+  std::vector<std::string> analysis_names_;
+  std::map<std::string, std::string> report_;
+  std::shared_ptr<const Grid> grid_;
+  std::shared_ptr<const Expectations> expectations_;
 };
 
 }  // namespace longtau

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "engine/summary.hpp"
 #include "experiment/experiment.hpp"
@@ -9,13 +10,26 @@
 
 namespace longtau {
 
+/// Not for several threads at once.
 class ResultBuilder {
  public:
+  /// `experiment` must outlive the builder.
   explicit ResultBuilder(const Experiment& experiment);
-  /// Points come in any order, which does not change the result. Those never added are NaN.
+  ~ResultBuilder();
+  ResultBuilder(const ResultBuilder&) = delete;
+  ResultBuilder& operator=(const ResultBuilder&) = delete;
+
+  /// Points come once each and in any order, which does not change the result. Those never added are NaN. Of `point`
+  /// only `numbers` is read.
   void add(std::size_t index, const Point& point, const PointSummary& summary);
-  /// All that has been added, with the expectations judged. More may be added afterwards.
+  /// All that has been added, with the expectations judged. More may be added afterwards. The root attributes describe
+  /// the experiment and the release; those of the run (`created`, `command`, `instruction_set`) are the caller's to
+  /// add.
   Result build() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace longtau

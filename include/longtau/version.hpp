@@ -1,0 +1,8 @@
+/// The release. The build reads it from here.
+#pragma once
+
+namespace longtau {
+
+inline constexpr const char* version = "1.0.0";
+
+}  // namespace longtau

@@ -1,0 +1,48 @@
+#include "cli/command.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "core/bind.hpp"
+
+namespace longtau::cli {
+namespace {
+
+/// Options are checked by the same code, and with the same messages, as the keys of an experiment.
+template <class T>
+std::optional<T> bound(const Arguments& arguments, const std::string& name, Bounds bounds) {
+  std::optional<T> result;
+  if (!arguments.has(name)) return result;
+  const std::string option = "--" + name;
+  Fields fields;
+  fields.add(option, result, "").within(bounds);
+  std::vector<Problem> problems;
+  bind_fields(fields, Value::map({{option, arguments.text(name)}}), "", "", problems);
+  if (!problems.empty()) throw InputError(std::move(problems));
+  return result;
+}
+
+}  // namespace
+
+std::string Arguments::text(const std::string& name, const std::string& fallback) const {
+  return has(name) ? all(name).back() : fallback;
+}
+
+std::optional<double> Arguments::number(const std::string& name, Bounds bounds) const {
+  return bound<double>(*this, name, bounds);
+}
+
+std::optional<std::int64_t> Arguments::integer(const std::string& name, Bounds bounds) const {
+  return bound<std::int64_t>(*this, name, bounds);
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Failure(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
+}
+
+}  // namespace longtau::cli

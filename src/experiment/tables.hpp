@@ -1,0 +1,26 @@
+/// A result as text.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "longtau/result.hpp"
+
+namespace longtau {
+
+/// How a sweep stands. Expectations count once for each point that they apply to.
+struct Outcome {
+  std::size_t points = 0;
+  std::size_t pending = 0;
+  std::size_t failed = 0;  ///< points whose simulation or one of whose analyses failed
+  std::size_t met = 0;
+  std::size_t missed = 0;
+};
+
+Outcome outcome_of(const Result& result);
+
+/// What a run ends with: the main scalars of at most `max_rows` points, the expectations, the notes and the failures.
+std::string short_table(const Result& result, std::size_t max_rows = 40);
+
+}  // namespace longtau
