@@ -1,0 +1,74 @@
+/// Runs an experiment into a result file, computing only what that file and its journal do not hold yet.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "experiment/experiment.hpp"
+#include "longtau/result.hpp"
+#include "sweep/link.hpp"
+
+namespace longtau {
+
+/// Where a run stands. Jobs and replicas are those of this run alone; points include the ones finished before.
+struct Progress {
+  std::uint64_t points = 0;
+  std::uint64_t points_done = 0;  ///< failed ones included
+  std::uint64_t points_failed = 0;
+  std::uint64_t jobs = 0;
+  std::uint64_t jobs_done = 0;
+  std::uint64_t jobs_stored = 0;   ///< by earlier runs
+  std::uint64_t jobs_resumed = 0;  ///< of `jobs`, those that go on from a checkpoint
+  std::uint64_t replicas = 0;      ///< that `jobs` simulate
+  std::uint64_t workers = 0;
+  double fraction = 0;  ///< of the whole experiment's estimated cost
+  double seconds = 0;
+  double seconds_left = not_a_number;
+};
+
+struct SweepOptions {
+  /// In each process. 0 means every core that is allowed, or one with a `link`.
+  std::size_t threads = 0;
+  /// Seconds after which the run saves and stops.
+  double time_limit = infinity;
+  /// Compute everything afresh. An existing result stays until the new one is whole.
+  bool overwrite = false;
+  /// Least seconds between checkpoints of a job, and between snapshots of the result. Large ones are made less often.
+  double checkpoint_every = 10;
+  double snapshot_every = 10;
+  /// Recorded in the result.
+  std::string command;
+  /// Set it, from any thread or a signal handler, to save and stop.
+  const std::atomic<bool>* stop = nullptr;
+  /// To other ranks, which call serve_sweep().
+  Link* link = nullptr;
+  /// Called on the caller's thread: once the work is planned, and then about ten times a second.
+  std::function<void(const Progress&)> on_progress;
+  /// Called on the caller's thread with a sentence, such as that a point failed or that damaged work is done again.
+  std::function<void(const std::string&)> on_warning;
+};
+
+struct SweepOutcome {
+  /// Points that are unfinished or failed are NaN.
+  Result result;
+  Progress progress;
+  /// The run ended early, and the same call carries on.
+  bool stopped = false;
+};
+
+/// With an empty `output` nothing is written. Throws InputError before any job starts: for a bad experiment, an output
+/// that is foreign or in use, or an edit that would drop stored results. Throws Failure when a write or a worker fails;
+/// what was committed before is kept.
+SweepOutcome run_sweep(const ExperimentSource& source, const Catalogue& catalogue, const std::string& output,
+                       const SweepOptions& options = {});
+
+/// The part of every rank but 0. Returns when rank 0 closes its link.
+void serve_sweep(Link& link, const Catalogue& catalogue, const std::atomic<bool>* stop = nullptr);
+
+/// The result at `output`, brought up to date from its journal if the sweep is running or was stopped.
+Result current_result(const std::string& output, const Catalogue& catalogue,
+                      const std::function<void(const std::string&)>& on_warning = {});
+
+}  // namespace longtau
