@@ -75,6 +75,8 @@ class Analysis {
 
   /// A second channel to read, or nothing.
   virtual std::string partner() const { return {}; }
+  /// True if only replica 0 is to be read, in one part.
+  virtual bool first_replica_only() const { return false; }
   virtual Cost cost() const { return {}; }
 };
 

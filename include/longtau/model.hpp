@@ -37,6 +37,8 @@ struct Shape {
   /// For intervals: the windows in a replica. It is exact if `ends_by_windows`, and a guess otherwise.
   std::uint64_t windows = 0;
   bool ends_by_windows = false;
+  /// Samples that are made and dropped before the replica proper; windows, if `ends_by_windows`.
+  std::uint64_t burn_in = 0;
   /// For intervals: an event at time 0 opens the first interval, and is counted in the first window.
   bool opens_with_event = false;
   /// For intervals: analyses read `intervals`, not `counts`, unless told otherwise.

@@ -1,0 +1,3 @@
+longtau_layer(analyses USES numerics)
+longtau_register(analyses
+)

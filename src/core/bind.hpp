@@ -24,7 +24,7 @@ inline constexpr std::size_t max_range_size = 10'000'000;
 
 /// Expands `{from, to, step}` (ends included, exact to the digits typed) or `{from, to, count}`, whose optional
 /// `scale` is `linear` or `log`. Throws InputError, calling the range `name`.
-std::vector<double> expand_range(const Value& range, const std::string& name, bool logarithmic = false);
+std::vector<double> expand_range(const Value& written, const std::string& name, bool logarithmic = false);
 
 /// What a field takes, such as "a number in (0, 1)".
 std::string expectation_of(const Field& field);

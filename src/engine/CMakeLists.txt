@@ -1,0 +1,1 @@
+longtau_layer(engine USES models analyses)

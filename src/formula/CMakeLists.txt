@@ -1,0 +1,2 @@
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+longtau_layer(formula LINKS PkgConfig::muparser)

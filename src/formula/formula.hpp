@@ -29,17 +29,23 @@ struct Operation {
   double (*binary)(double, double) = nullptr;
 };
 
+/// How many values an operation takes from the stack; it puts one back.
+std::size_t operands_of(const Operation& operation);
+
+/// Runs well-formed `operations` with these values of the variables.
+double evaluate(std::span<const Operation> operations, std::span<const double> arguments);
+
 /// An immutable formula: cheap to evaluate, and safe to share between threads.
 class Formula {
  public:
   static constexpr std::size_t max_length = 10'000;
-  static constexpr std::size_t max_depth = 32;
+  static constexpr std::size_t max_depth = 256;
 
   /// Throws FormulaError, whose message names the cause.
   explicit Formula(const std::string& text, const std::vector<std::string>& variables = {});
 
   /// `arguments` are the variables' values, in the order given to the constructor.
-  double operator()(std::span<const double> arguments = {}) const;
+  double operator()(std::span<const double> arguments = {}) const { return evaluate(operations_, arguments); }
   double operator()(double argument) const { return (*this)(std::span(&argument, 1)); }
 
   bool uses(std::size_t variable) const;

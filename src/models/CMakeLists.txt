@@ -1,0 +1,3 @@
+longtau_layer(models USES numerics)
+longtau_register(models
+)

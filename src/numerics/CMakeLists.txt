@@ -1,0 +1,4 @@
+pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Boost REQUIRED)
+longtau_layer(numerics USES core simd LINKS PkgConfig::fftw Eigen3::Eigen Boost::headers)

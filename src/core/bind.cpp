@@ -1,0 +1,210 @@
+#include "core/bind.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "core/text.hpp"
+#include "formula/formula.hpp"
+
+namespace longtau {
+namespace {
+
+bool contains(const Bounds& b, double x) {
+  return (x > b.low || (b.low_included && x == b.low)) && (x < b.high || (b.high_included && x == b.high));
+}
+
+std::string shortened(const Value& value) {
+  constexpr std::size_t longest = 80;
+  const std::string text = to_string(value);
+  if (text.empty()) return "empty";
+  return text.size() <= longest ? text : fmt::format("{:.{}}...", text, longest);
+}
+
+/// Reads one value into one member, or throws InputError.
+struct Reader {
+  const Field& field;
+  const Value& value;
+  const std::string& prefix;
+
+  std::string name() const { return prefix.empty() ? field.name : prefix + "." + field.name; }
+
+  [[noreturn]] void refuse() const {
+    throw InputError(value.where,
+                     fmt::format("{} is {}; expected {}", name(), shortened(value), expectation_of(field)));
+  }
+
+  double checked(std::optional<double> number) const {
+    if (!number || !contains(field.bounds, *number)) refuse();
+    return *number;
+  }
+
+  const std::string& text() const {
+    if (value.type != Value::Type::scalar || value.text.empty()) refuse();
+    return value.text;
+  }
+
+  void operator()(double* target) const { *target = checked(to_number(value)); }
+
+  void operator()(std::int64_t* target) const {
+    const double number = checked(to_number(value));
+    if (number != std::floor(number) || std::abs(number) > 0x1p53) refuse();
+    *target = static_cast<std::int64_t>(number);
+  }
+
+  void operator()(bool* target) const {
+    const std::string word = lowercase(text());
+    *target = word == "true" || word == "yes" || word == "on";
+    if (!*target && word != "false" && word != "no" && word != "off") refuse();
+  }
+
+  void operator()(Interval* target) const {
+    if (value.type != Value::Type::list || value.items.size() != 2) refuse();
+    *target = {end_of_interval(value.items[0]), end_of_interval(value.items[1])};
+    if (target->from >= target->to) refuse();
+  }
+
+  /// An end may be infinite where the bounds include infinity, as for a single wall.
+  double end_of_interval(const Value& end) const {
+    const std::string word = lowercase(end.text);
+    if (word == "inf" || word == ".inf" || word == "+.inf") return checked(infinity);
+    if (word == "-inf" || word == "-.inf") return checked(-infinity);
+    return checked(to_number(end));
+  }
+
+  void operator()(Numbers* target) const {
+    target->clear();
+    if (value.type == Value::Type::map) {
+      for (double number : expand_range(value, name(), field.is_logarithmic)) target->push_back(checked(number));
+    } else if (value.type == Value::Type::scalar) {
+      target->push_back(checked(to_number(value)));
+    } else {
+      for (const Value& item : value.items) target->push_back(checked(to_number(item)));
+    }
+    if (target->empty()) refuse();
+  }
+
+  void operator()(Table* target) const {
+    *target = {};
+    if (value.type == Value::Type::list) return (*this)(&target->list);
+    (*this)(&target->formula);
+  }
+
+  void operator()(std::string* target) const {
+    *target = text();
+    if (!field.choices.empty()) {
+      const auto found = std::ranges::find(field.choices, lowercase(*target), lowercase);
+      if (found == field.choices.end()) {
+        throw InputError(value.where, fmt::format("{} is {}{}", name(), shortened(value), choices()));
+      }
+      *target = *found;
+    } else if (!field.variables.empty()) {
+      try {
+        const Formula formula(*target, field.variables);
+      } catch (const FormulaError& error) {
+        throw InputError(value.where, fmt::format("{} is {}; expected {}: {}", name(), shortened(value),
+                                                  expectation_of(field), error.what()));
+      }
+    } else if (field.is_path && *target != "-") {
+      *target = (std::filesystem::path(value.where.file).parent_path() / *target).string();
+    }
+  }
+
+  std::string choices() const {
+    const std::string hint = suggestion(value.text, field.choices);
+    return hint.ends_with('?') ? "; expected " + expectation_of(field) + hint : hint;
+  }
+
+  template <class T>
+  void operator()(std::optional<T>* target) const {
+    (*this)(&target->emplace());
+  }
+};
+
+class Binder {
+ public:
+  Binder(const Fields& fields, const std::string& prefix, const std::string& owner, std::vector<Problem>& problems,
+         const std::vector<std::string>& ignored)
+      : fields_(fields), prefix_(prefix), owner_(owner), problems_(problems), ignored_(ignored) {}
+
+  /// `group` is empty or a nested key with its dot, such as "persistence.".
+  void read_map(const Value& map, const std::string& group) {
+    if (map.type == Value::Type::null || (!group.empty() && lowercase(map.text) == "none")) return;
+    if (map.type != Value::Type::map) {
+      const std::string name = full_name(group.substr(0, group.size() - 1));
+      problems_.push_back({map.where, fmt::format("{} is {}; expected a map with the keys {}", name, shortened(map),
+                                                  fmt::join(keys_in(group), ", "))});
+      return;
+    }
+    for (const Value& item : map.items) read_item(item, group);
+  }
+
+  void report_missing(const Location& where) {
+    for (const Field& field : fields_) {
+      if (!field.is_required || std::ranges::count(given_, &field) > 0) continue;
+      problems_.push_back(
+          {where, fmt::format("{} is missing; expected {}", full_name(field.name), expectation_of(field))});
+    }
+  }
+
+ private:
+  void read_item(const Value& item, const std::string& group) {
+    const std::string name = group + item.key;
+    if (std::ranges::count(ignored_, name) > 0) return;
+    if (const auto field = std::ranges::find(fields_, name, &Field::name); field != fields_.end()) {
+      read_field(*field, item);
+    } else if (!keys_in(name + ".").empty()) {
+      read_map(item, name + ".");
+    } else {
+      problems_.push_back(
+          {item.where, fmt::format("unknown key '{}' for {}{}", name, owner_, suggestion(item.key, keys_in(group)))});
+    }
+  }
+
+  void read_field(const Field& field, const Value& item) {
+    if (item.type == Value::Type::null) return;
+    if (std::ranges::count(given_, &field) > 0) {
+      problems_.push_back({item.where, full_name(field.name) + " is given twice"});
+    }
+    given_.push_back(&field);
+    try {
+      std::visit(Reader{field, item, prefix_}, field.target);
+    } catch (const InputError& error) {
+      problems_.insert(problems_.end(), error.problems().begin(), error.problems().end());
+    }
+  }
+
+  std::vector<std::string> keys_in(const std::string& group) const {
+    std::vector<std::string> keys = group.empty() ? ignored_ : std::vector<std::string>();
+    for (const Field& field : fields_) {
+      if (!field.name.starts_with(group)) continue;
+      std::string key = field.name.substr(group.size(), field.name.find('.', group.size()) - group.size());
+      if (std::ranges::count(keys, key) == 0) keys.push_back(std::move(key));
+    }
+    return keys;
+  }
+
+  std::string full_name(const std::string& name) const {
+    return prefix_.empty() || name.empty() ? prefix_ + name : prefix_ + "." + name;
+  }
+
+  const Fields& fields_;
+  const std::string& prefix_;
+  const std::string& owner_;
+  std::vector<Problem>& problems_;
+  const std::vector<std::string>& ignored_;
+  std::vector<const Field*> given_;
+};
+
+}  // namespace
+
+void bind_fields(const Fields& fields, const Value& settings, const std::string& prefix, const std::string& owner,
+                 std::vector<Problem>& problems, const std::vector<std::string>& ignored) {
+  Binder binder(fields, prefix, owner, problems, ignored);
+  binder.read_map(settings, "");
+  binder.report_missing(settings.where);
+}
+
+}  // namespace longtau

@@ -1,0 +1,175 @@
+// muParser reads the text; its byte code is then copied into our own operations, which need no parser to run.
+#include <fmt/format.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <unordered_map>
+
+#include "formula/formula.hpp"
+
+namespace longtau {
+namespace {
+
+using Code = Operation::Code;
+using Known = Operation::Known;
+
+struct Function {
+  const char* name;
+  double (*call)(double);
+  Known known = Known::other;
+};
+
+// muParser's own table differs between releases, and its `log` has meant base 10.
+constexpr Function functions[] = {
+    {"sqrt", [](double x) { return std::sqrt(x); }, Known::sqrt},
+    {"abs", [](double x) { return std::abs(x); }, Known::abs},
+    {"exp", [](double x) { return std::exp(x); }, Known::exp},
+    {"log", [](double x) { return std::log(x); }, Known::log},
+    {"ln", [](double x) { return std::log(x); }, Known::log},
+    {"sin", [](double x) { return std::sin(x); }, Known::sin},
+    {"cos", [](double x) { return std::cos(x); }, Known::cos},
+    {"tanh", [](double x) { return std::tanh(x); }, Known::tanh},
+    {"log2", [](double x) { return std::log2(x); }},
+    {"log10", [](double x) { return std::log10(x); }},
+    {"tan", [](double x) { return std::tan(x); }},
+    {"asin", [](double x) { return std::asin(x); }},
+    {"acos", [](double x) { return std::acos(x); }},
+    {"atan", [](double x) { return std::atan(x); }},
+    {"sinh", [](double x) { return std::sinh(x); }},
+    {"cosh", [](double x) { return std::cosh(x); }},
+    {"asinh", [](double x) { return std::asinh(x); }},
+    {"erf", [](double x) { return std::erf(x); }},
+    {"floor", [](double x) { return std::floor(x); }},
+    {"ceil", [](double x) { return std::ceil(x); }},
+    {"round", [](double x) { return std::round(x); }},
+    {"sign", [](double x) { return x == 0 ? 0.0 : std::copysign(1.0, x); }},
+};
+
+double negative(double x) { return -x; }
+double positive(double x) { return x; }
+double power(double x, double y) { return std::pow(x, y); }
+// A NaN on either side comes through, so that it cannot hide.
+double least(double x, double y) { return x < y || std::isnan(x) ? x : y; }
+double greatest(double x, double y) { return x > y || std::isnan(x) ? x : y; }
+
+mu::Parser& configured_parser() {
+  thread_local mu::Parser parser = [] {
+    mu::Parser made;
+    made.ClearFun();
+    made.ClearConst();
+    made.ClearInfixOprt();
+    for (const Function& function : functions) made.DefineFun(function.name, function.call);
+    made.DefineFun("pow", power);
+    made.DefineFun("min", least);
+    made.DefineFun("max", greatest);
+    made.DefineInfixOprt("-", negative);
+    made.DefineInfixOprt("+", positive);
+    made.DefineConst("pi", std::numbers::pi);
+    return made;
+  }();
+  parser.EnableOptimizer(false);  // it would reorder arithmetic
+  return parser;
+}
+
+Operation binary(double (*call)(double, double)) {
+  return {.code = Code::binary, .known = call == power ? Known::power : Known::other, .binary = call};
+}
+
+Operation function_call(const mu::SToken& token) {
+  if (token.Fun.argc == 2) return binary(reinterpret_cast<double (*)(double, double)>(token.Fun.cb._pRawFun));
+  const auto call = reinterpret_cast<double (*)(double)>(token.Fun.cb._pRawFun);
+  if (call == negative) return {.code = Code::negate};
+  const auto* found = std::ranges::find(functions, call, &Function::call);
+  return {.code = Code::unary, .known = found == std::end(functions) ? Known::other : found->known, .unary = call};
+}
+
+Operation translate(const mu::SToken& token, const double* variables) {
+  // clang-format off
+  switch (token.Cmd) {
+    case mu::cmVAL: return {.code = Code::constant, .value = token.Val.data2};
+    case mu::cmVAR: return {.code = Code::variable, .index = static_cast<std::size_t>(token.Val.ptr - variables)};
+    case mu::cmADD: return {.code = Code::add};
+    case mu::cmSUB: return {.code = Code::subtract};
+    case mu::cmMUL: return {.code = Code::multiply};
+    case mu::cmDIV: return {.code = Code::divide};
+    case mu::cmPOW: return binary(power);
+    case mu::cmLE: return binary([](double x, double y) { return x <= y ? 1.0 : 0.0; });
+    case mu::cmGE: return binary([](double x, double y) { return x >= y ? 1.0 : 0.0; });
+    case mu::cmNEQ: return binary([](double x, double y) { return x != y ? 1.0 : 0.0; });
+    case mu::cmEQ: return binary([](double x, double y) { return x == y ? 1.0 : 0.0; });
+    case mu::cmLT: return binary([](double x, double y) { return x < y ? 1.0 : 0.0; });
+    case mu::cmGT: return binary([](double x, double y) { return x > y ? 1.0 : 0.0; });
+    case mu::cmLAND: return binary([](double x, double y) { return x != 0 && y != 0 ? 1.0 : 0.0; });
+    case mu::cmLOR: return binary([](double x, double y) { return x != 0 || y != 0 ? 1.0 : 0.0; });
+    case mu::cmENDIF: return {.code = Code::select};
+    case mu::cmFUNC: return function_call(token);
+    default: throw FormulaError("a formula cannot assign; write == to compare");
+  }
+  // clang-format on
+}
+
+std::string explain(const mu::ParserError& error, const std::vector<std::string>& variables) {
+  if (error.GetCode() != mu::ecUNASSIGNABLE_TOKEN) return error.GetMsg();
+  std::string token = error.GetToken();
+  token.erase(token.find_last_not_of(' ') + 1);
+  return variables.empty() ? fmt::format("unknown name '{}'", token)
+                           : fmt::format("unknown name '{}'; it may use {}", token, fmt::join(variables, ", "));
+}
+
+/// Appends `operation`, or works it out at once if its operands are constants.
+void append(std::vector<Operation>& operations, const Operation& operation) {
+  operations.push_back(operation);
+  const std::size_t size = operands_of(operation) + 1;
+  if (size == 1) return;
+  const auto tail = std::span(operations).last(size);
+  if (!std::ranges::all_of(tail.first(size - 1), [](const Operation& o) { return o.code == Code::constant; })) return;
+  const double value = evaluate(tail, {});
+  operations.resize(operations.size() - size);
+  operations.push_back({.code = Code::constant, .value = value});
+}
+
+std::vector<Operation> parse(std::string text, const std::vector<std::string>& variables) {
+  for (std::size_t at = 0; (at = text.find("**", at)) != std::string::npos;) text.erase(at, 1)[at] = '^';
+  std::vector<Operation> operations;
+  std::vector<double> slots(variables.size(), 1.0);
+  try {
+    mu::Parser& parser = configured_parser();
+    parser.ClearVar();
+    for (std::size_t i = 0; i < slots.size(); ++i) parser.DefineVar(variables[i], &slots[i]);
+    parser.SetExpr(text);
+    parser.Eval();
+    if (parser.GetNumResults() != 1) throw FormulaError("a comma cannot stand here; decimals take a point");
+    std::size_t depth = 0;
+    for (const mu::SToken* token = parser.GetByteCode().GetBase(); token->Cmd != mu::cmEND; ++token) {
+      if (token->Cmd == mu::cmIF || token->Cmd == mu::cmELSE) continue;  // both branches are worked out
+      const Operation operation = translate(*token, slots.data());
+      if (operands_of(operation) > depth) throw FormulaError("an operand is missing");
+      depth = depth + 1 - operands_of(operation);
+      if (depth > Formula::max_depth) throw FormulaError(fmt::format("it nests deeper than {}", Formula::max_depth));
+      append(operations, operation);
+    }
+    if (depth != 1) throw FormulaError("an operator is missing");
+  } catch (const mu::ParserError& error) {
+    throw FormulaError(explain(error, variables));
+  }
+  return operations;
+}
+
+}  // namespace
+
+Formula::Formula(const std::string& text, const std::vector<std::string>& variables) {
+  if (text.size() > max_length) throw FormulaError(fmt::format("it is longer than {} characters", max_length));
+  if (text.find('\0') != std::string::npos) throw FormulaError("it holds a NUL character");
+  // A large sweep meets the same few formulas at every point.
+  constexpr std::size_t cache_limit = 256;
+  thread_local std::unordered_map<std::string, std::vector<Operation>> cache;
+  if (cache.size() > cache_limit) cache.clear();
+  const std::string key = fmt::format("{}:{}", fmt::join(variables, ","), text);
+  auto found = cache.find(key);
+  if (found == cache.end()) found = cache.emplace(key, parse(text, variables)).first;
+  operations_ = found->second;
+}
+
+}  // namespace longtau

@@ -1,0 +1,117 @@
+#include "numerics/regression.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace longtau {
+namespace {
+
+/// Sums over points, from which lines and hinges follow in constant time.
+struct Moments {
+  double n = 0, x = 0, y = 0, xx = 0, xy = 0;
+
+  void add(double u, double v, double weight = 1) {
+    n += weight;
+    x += weight * u;
+    y += weight * v;
+    xx += weight * u * u;
+    xy += weight * u * v;
+  }
+  Line line() const {
+    const double slope = (xy - x * y / n) / (xx - x * x / n);
+    return {slope, (y - slope * x) / n};
+  }
+};
+
+double mean_of(std::span<const double> x) {
+  return std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
+}
+
+/// The squares that the hinge max(0, x - at) explains beyond a line. `all` has x centred; `right` is past the hinge.
+double hinge_gain(const Moments& all, const Moments& right, double at) {
+  const double h = right.x - at * right.n;
+  const double hx = right.xx - at * right.x;
+  const double hy = right.xy - at * right.y;
+  const double hh = hx - at * h;
+  const double covariance = hy - h * all.y / all.n - hx * all.xy / all.xx;
+  return covariance * covariance / (hh - h * h / all.n - hx * hx / all.xx);
+}
+
+}  // namespace
+
+Line fit_line(std::span<const double> x, std::span<const double> y) {
+  if (x.size() < 2) return {};
+  const double x_mean = mean_of(x);
+  const double y_mean = mean_of(y);
+  Moments sums;
+  for (std::size_t i = 0; i < x.size(); ++i) sums.add(x[i] - x_mean, y[i] - y_mean);
+  const double slope = sums.line().slope;
+  return {slope, y_mean - slope * x_mean};
+}
+
+bool in_range(double x, Interval range) {
+  constexpr double slack = 1e-9;
+  return x >= range.from - slack * std::abs(range.from) && x <= range.to + slack * std::abs(range.to);
+}
+
+LogPoints::LogPoints(std::span<const double> abscissa, std::span<const double> ordinate, Interval range) {
+  for (std::size_t i = 0; i < abscissa.size(); ++i) {
+    if (!in_range(abscissa[i], range) || !(abscissa[i] > 0 && ordinate[i] > 0)) continue;
+    x.push_back(std::log(abscissa[i]));
+    y.push_back(std::log(ordinate[i]));
+  }
+}
+
+PowerLaw::PowerLaw(std::span<const double> abscissa, std::span<const double> ordinate, Interval range) {
+  const LogPoints logs(abscissa, ordinate, range);
+  line = fit_line(logs.x, logs.y);
+  points = logs.x.size();
+  for (std::size_t i = 0; i < abscissa.size(); ++i) {
+    if (!in_range(abscissa[i], range) || !(abscissa[i] > 0 && ordinate[i] > 0)) continue;
+    used = {std::fmin(used.from, abscissa[i]), std::fmax(used.to, abscissa[i])};
+  }
+}
+
+void PowerLaw::report(Record& record, const std::string& name, const std::string& label,
+                      const std::string& curve) const {
+  const std::vector<std::string> dims = record[curve].dims;
+  std::vector<double> fitted = record[dims.front()].values;
+  for (double& x : fitted) x = in_range(x, used) ? std::exp(line(std::log(x))) : not_a_number;
+  record.scalar(name, label, line.slope);
+  record.scalar("fit_from", "start of the fitted range", used.from).detail();
+  record.scalar("fit_to", "end of the fitted range", used.to).detail();
+  record.curve(curve + "_fit", "fitted line", dims, std::move(fitted)).log().reference_for(curve);
+}
+
+// Hudson (1966): between two neighbouring points, the best knee is where the separate lines of the two sides cross,
+// or else one of those points.
+double knee(std::span<const double> x, std::span<const double> y) {
+  constexpr std::size_t least = 3;  // points on each side
+  if (x.size() < 2 * least) return not_a_number;
+  const double x_mean = mean_of(x);
+  const double y_mean = mean_of(y);
+  Moments all;
+  for (std::size_t i = 0; i < x.size(); ++i) all.add(x[i] - x_mean, y[i] - y_mean);
+
+  Moments left;
+  Moments right = all;
+  double best = not_a_number;
+  double best_gain = -1;
+  for (std::size_t i = 0; i + least < x.size(); ++i) {
+    left.add(x[i] - x_mean, y[i] - y_mean);
+    right.add(x[i] - x_mean, y[i] - y_mean, -1);
+    if (i + 1 < least) continue;
+    const Interval between{x[i] - x_mean, x[i + 1] - x_mean};
+    const double crossing = (right.line().intercept - left.line().intercept) / (left.line().slope - right.line().slope);
+    for (const double at : {between.from, between.to, crossing}) {
+      const double gain = at >= between.from && at <= between.to ? hinge_gain(all, right, at) : -1;
+      if (gain > best_gain) {
+        best_gain = gain;
+        best = at + x_mean;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace longtau

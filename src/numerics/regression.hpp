@@ -1,0 +1,49 @@
+/// Lines through points, and power laws through curves.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "longtau/fields.hpp"
+#include "longtau/record.hpp"
+
+namespace longtau {
+
+struct Line {
+  double slope = not_a_number;
+  double intercept = not_a_number;
+  double operator()(double x) const { return intercept + slope * x; }
+};
+
+/// Ordinary least squares; NaN unless there are two different x.
+Line fit_line(std::span<const double> x, std::span<const double> y);
+
+/// Whether `x` lies in `range`, allowing for the rounding of ends such as 10^-3.3.
+bool in_range(double x, Interval range);
+
+/// The points of a curve that lie in a range and are positive, as natural logarithms.
+struct LogPoints {
+  LogPoints(std::span<const double> abscissa, std::span<const double> ordinate, Interval range);
+  std::vector<double> x;
+  std::vector<double> y;
+};
+
+/// A straight line in log-log.
+struct PowerLaw {
+  Line line;
+  Interval used{not_a_number, not_a_number};  ///< the first and the last abscissa that were fitted
+  std::size_t points = 0;
+
+  PowerLaw() = default;
+  PowerLaw(std::span<const double> abscissa, std::span<const double> ordinate, Interval range);
+
+  /// Adds the exponent under `name`, the range as `fit_from` and `fit_to`, and the line as `<curve>_fit`.
+  void report(Record& record, const std::string& name, const std::string& label, const std::string& curve) const;
+};
+
+/// Where the best continuous two-line fit bends, for increasing `x`; NaN for fewer than six points.
+double knee(std::span<const double> x, std::span<const double> y);
+
+}  // namespace longtau
