@@ -1,0 +1,185 @@
+#include "table/dates.hpp"
+
+#define ONLY_C_LOCALE 1  // English month names, in any letter case
+#include <date/date.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <sstream>
+
+#include "core/text.hpp"
+#include "longtau/error.hpp"
+#include "table/cells.hpp"
+
+namespace longtau::table {
+namespace {
+
+constexpr std::int64_t day_seconds = 86400;
+
+struct Format {
+  const char* pattern;
+  DayOrder needs = DayOrder::unknown;
+};
+constexpr Format formats[] = {{"%Y-%m-%d"},
+                              {"%Y/%m/%d"},
+                              {"%Y.%m.%d"},
+                              {"%d.%m.%Y"},
+                              {"%d/%m/%Y", DayOrder::day_first},
+                              {"%d-%m-%Y", DayOrder::day_first},
+                              {"%m/%d/%Y", DayOrder::month_first},
+                              {"%m-%d-%Y", DayOrder::month_first},
+                              {"%d %b %Y"},
+                              {"%d-%b-%Y"},
+                              {"%Y-%b-%d"},
+                              {"%b %d, %Y"},
+                              {"%b %d %Y"},
+                              {"%Y-%m"},
+                              {"%Y/%m"},
+                              {"%b %Y"},
+                              {"%b-%Y"},
+                              {"%Y%m%d"}};
+
+bool used_up(std::istream& stream) { return stream && stream.rdbuf()->in_avail() <= 0; }
+
+std::int64_t day_number(const date::year_month_day& day) { return date::sys_days(day).time_since_epoch().count(); }
+
+/// Takes a number below `limit`, of one or two digits, from the front of `text`.
+bool take_field(std::string_view& text, unsigned limit, unsigned& field) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + std::min<std::size_t>(text.size(), 2), field);
+  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  return error == std::errc() && field < limit;
+}
+
+bool take(std::string_view& text, char c) {
+  if (!text.starts_with(c)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+/// Seconds from 1970 for a number of 6, 8, 10, 12 or 14 digits.
+std::optional<std::int64_t> compact_date(double number, int digits) {
+  if (!(number >= 1e5 && number < 1e14) || number != std::floor(number)) return std::nullopt;
+  auto n = static_cast<std::int64_t>(number);
+  for (int d = digits; d < 14; d += 2) n = n * 100 + (d == 6 ? 1 : 0);
+  const auto field = [&n] { return static_cast<unsigned>(std::exchange(n, n / 100) % 100); };
+  const std::int64_t second = field(), minute = field(), hour = field();
+  const unsigned day = field(), month = field();
+  if (n < 1600 || n > 2200 || hour > 24 || minute > 59 || second > 60) return std::nullopt;
+  const auto civil = date::year(static_cast<int>(n)) / date::month(month) / date::day(day);
+  if (!civil.ok()) return std::nullopt;
+  return day_number(civil) * day_seconds + hour * 3600 + minute * 60 + second;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> DateReader::read_day(std::string_view text) {
+  if (text.size() < 6 || text.size() > 24) return std::nullopt;
+  std::istringstream stream{std::string(text)};
+  for (std::size_t tried = 0; tried < std::size(formats); ++tried, format_ = (format_ + 1) % std::size(formats)) {
+    const Format& format = formats[format_];
+    if (format.needs != DayOrder::unknown && format.needs != order_) continue;
+    stream.clear();
+    stream.seekg(0);
+    date::fields<std::chrono::seconds> fields;
+    date::from_stream(stream, format.pattern, fields);
+    const bool monthly = std::string_view(format.pattern).find("%d") == std::string_view::npos;
+    const date::year_month_day day = monthly ? fields.ymd.year() / fields.ymd.month() / 1 : fields.ymd;
+    // A year of two digits could be any of the three fields, in any century.
+    if (used_up(stream) && day.ok() && day.year() >= date::year(1000)) return day_number(day);
+  }
+  return std::nullopt;
+}
+
+std::optional<DateReader::Suffix> DateReader::read_suffix(std::string_view text) {
+  const std::string lower = lowercase(text);
+  text = trimmed(lower);
+  Suffix suffix;
+  if (text.starts_with("am") || text.starts_with("pm")) {
+    suffix.half_day = text.front() == 'p' ? 1 : 0;
+    text = trimmed(text.substr(2));
+  }
+  if (text.starts_with("utc") || text.starts_with("gmt")) text.remove_prefix(3);
+  if (text.empty() || text == "z") return suffix;
+  if (text.front() != '+' && text.front() != '-') return std::nullopt;
+  // The library loses the sign of -00:30, so it is given the digits alone.
+  std::istringstream stream{std::string(text.substr(1))};
+  std::chrono::minutes offset{};
+  date::from_stream(stream,
+                    text.find(':') != std::string_view::npos ? "%H:%M"
+                    : text.size() > 3                        ? "%H%M"
+                                                             : "%H",
+                    offset);
+  if (!used_up(stream)) return std::nullopt;
+  suffix.offset = static_cast<int>(offset.count()) * (text.front() == '-' ? -60 : 60);
+  return suffix;
+}
+
+std::optional<double> DateReader::clock(std::string_view cell) {
+  unsigned hour = 0, minute = 0, second = 0;
+  if (!take_field(cell, 25, hour) || !take(cell, ':') || !take_field(cell, 60, minute)) return std::nullopt;
+  double fraction = 0;
+  if (take(cell, ':')) {
+    if (!take_field(cell, 61, second)) return std::nullopt;
+    if (take(cell, '.') || take(cell, ',')) {
+      std::uint64_t digits = 0;
+      const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), digits);
+      if (error != std::errc()) return std::nullopt;
+      double unit = 1;
+      for (; cell.data() != end; cell.remove_prefix(1)) unit *= 10;
+      fraction = static_cast<double>(digits) / unit;
+    }
+  }
+  if (cell != suffix_text_) {
+    suffix_text_ = cell;
+    suffix_ = read_suffix(cell);
+  }
+  if (!suffix_) return std::nullopt;
+  if (suffix_->half_day >= 0) {
+    if (hour > 12) return std::nullopt;
+    hour = hour % 12 + (suffix_->half_day == 1 ? 12 : 0);
+  }
+  return static_cast<int>(hour * 3600 + minute * 60 + second) - suffix_->offset + fraction;
+}
+
+std::optional<double> DateReader::date(std::string_view cell) {
+  std::string_view day = cell;
+  std::optional<double> time = 0.0;
+  if (std::size_t hour = cell.find(':'); hour != std::string_view::npos) {
+    while (hour > 0 && is_digit(cell[hour - 1])) --hour;
+    time = clock(cell.substr(hour));
+    day = cell.substr(0, hour);
+    while (day.ends_with('T') || day.ends_with('t') || day.ends_with(' ') || day.ends_with(',')) day.remove_suffix(1);
+  }
+  if (day != day_text_) {
+    day_text_ = day;
+    day_ = read_day(day);
+  }
+  if (!day_ || !time) return std::nullopt;
+  if (!origin_) origin_ = day_;
+  return static_cast<double>((*day_ - *origin_) * day_seconds) + *time;
+}
+
+bool convert_compact_dates(std::span<double> numbers) {
+  if (numbers.empty() || !(numbers.front() >= 1e5 && numbers.front() < 1e14)) return false;
+  const int digits = static_cast<int>(std::log10(numbers.front())) + 1;
+  // Seconds from 1970 have ten digits too and look like dates for a day at a time, but then for only 25 in 100.
+  const std::size_t least_rows = digits == 6 || digits == 10 ? 26 : 2;
+  if (digits % 2 != 0 || numbers.size() < least_rows) return false;
+  const auto origin = compact_date(numbers.front(), digits);
+  if (!origin) return false;
+  const auto invalid = [&](double number) { return !std::isnan(number) && !compact_date(number, digits); };
+  const auto strays = static_cast<std::size_t>(std::ranges::count_if(numbers, invalid));
+  if (strays * 10 > numbers.size()) return false;
+  if (strays > 0) {
+    throw InputError(fmt::format("{} stands among dates such as {}, but is no date",
+                                 *std::ranges::find_if(numbers, invalid), numbers.front()));
+  }
+  for (double& number : numbers) {
+    if (const auto seconds = compact_date(number, digits)) number = static_cast<double>(*seconds - *origin);
+  }
+  return true;
+}
+
+}  // namespace longtau::table

@@ -1,0 +1,155 @@
+#include "table/rows.hpp"
+
+#include <csv.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "table/cells.hpp"
+
+namespace longtau::table {
+
+Lines::Lines(std::istream& input, std::string name) : input_(input), name_(std::move(name)) {}
+
+Location Lines::at(std::uint64_t line) const {
+  return {name_, static_cast<int>(std::min<std::uint64_t>(line, INT_MAX))};
+}
+
+void Lines::refill() {
+  constexpr std::size_t piece = 256 << 10;
+  // The layout is judged from the first lines, so there must be enough of them however wide the table is.
+  const std::ptrdiff_t wanted = started_ ? 1 : 64;
+  std::copy(buffer_.data() + whole_, buffer_.data() + end_, buffer_.data());
+  end_ -= whole_;
+  begin_ = whole_ = 0;
+  for (std::ptrdiff_t found = 0; found < wanted && input_ && end_ <= max_row;) {
+    if (buffer_.size() <= end_ + piece) buffer_.resize(end_ + piece + 1);
+    char* const fresh = buffer_.data() + end_;
+    input_.read(fresh, piece);
+    if (input_.bad()) throw InputError(at(0), "cannot be read");
+    const std::string_view bytes(fresh, static_cast<std::size_t>(input_.gcount()));
+    if (!started_) {
+      if (bytes.find('\0') != std::string_view::npos) {
+        throw InputError(at(0), "is not UTF-8 text; unpack it if it is compressed, or save it as UTF-8 CSV");
+      }
+      if (bytes.starts_with("\xEF\xBB\xBF")) begin_ = 3;
+      old_mac_ = bytes.substr(0, bytes.size() - 1).find('\n') == std::string_view::npos &&
+                 bytes.substr(0, bytes.size() - 2).find('\r') != std::string_view::npos;
+      started_ = true;
+    }
+    if (old_mac_) std::replace(fresh, fresh + bytes.size(), '\r', '\n');
+    if (const std::size_t last = bytes.rfind('\n'); last != std::string_view::npos) {
+      whole_ = end_ + last + 1;
+      found += wanted == 1 ? 1 : std::ranges::count(bytes, '\n');
+    }
+    end_ += bytes.size();
+  }
+  if (whole_ == 0 && end_ > max_row) {
+    throw InputError(at(number_ + 1), fmt::format("the line is longer than {} MB", max_row >> 20));
+  }
+  if (!input_ && end_ > whole_) {
+    buffer_[end_++] = '\n';
+    whole_ = end_;
+  }
+}
+
+std::string_view Lines::ahead() {
+  if (begin_ == whole_) refill();
+  return {buffer_.data() + begin_, whole_ - begin_};
+}
+
+void Lines::consume(std::size_t bytes, std::uint64_t lines) {
+  begin_ += bytes;
+  number_ += lines;
+}
+
+std::optional<std::string_view> Lines::next() {
+  const std::string_view text = ahead();
+  if (text.empty()) return std::nullopt;
+  const std::size_t length = text.find('\n');
+  consume(length + 1, 1);
+  return text.substr(0, length);
+}
+
+bool is_comment(std::string_view line) {
+  line = trimmed(line);
+  if (!line.starts_with('#')) return line.starts_with('%') || line.starts_with("//") || line.starts_with("```");
+  // A spreadsheet's error stands where a value should be, so skipping it would close a gap.
+  constexpr std::string_view errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"};
+  return std::ranges::none_of(errors, [&](std::string_view error) { return line.starts_with(error); });
+}
+
+Splitter::Splitter(char separator)
+    : separator_(separator), parser_(new csv_parser, [](csv_parser* parser) {
+        csv_free(parser);
+        delete parser;
+      }) {
+  csv_init(parser_.get(), 0);
+  csv_set_delim(parser_.get(), static_cast<unsigned char>(separator));
+}
+
+void Splitter::split(std::string_view line) {
+  quoted_ = line.find('"') != std::string_view::npos;
+  quoted_ ? split_quoted(line, nullptr) : split_plain(line);
+}
+
+void Splitter::split(std::string_view line, Lines& lines) {
+  quoted_ = line.find('"') != std::string_view::npos;
+  quoted_ ? split_quoted(line, &lines) : split_plain(line);
+}
+
+bool Splitter::blank() const {
+  return std::ranges::all_of(cells_, &std::string_view::empty) && !(quoted_ && cells_.size() == 1);
+}
+
+void Splitter::split_plain(std::string_view line) {
+  cells_.clear();
+  for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
+    if (separator_ == blanks) line = trimmed(line);
+    end = separator_ == blanks ? line.find_first_of(" \t") : line.find(separator_);
+    cells_.push_back(trimmed(line.substr(0, end)));
+  }
+}
+
+bool Splitter::feed(std::string_view line) {
+  fed_.assign(line) += '\n';
+  if (separator_ == blanks) std::ranges::replace(fed_, '\t', ' ');
+  const auto on_cell = [](void* text, std::size_t size, void* data) {
+    auto& self = *static_cast<Splitter*>(data);
+    if (text == nullptr && self.separator_ == blanks) return;
+    if (text != nullptr) self.unquoted_.append(static_cast<const char*>(text), size);
+    self.ends_.push_back(self.unquoted_.size());
+  };
+  const auto on_row = [](int, void* data) { static_cast<Splitter*>(data)->row_ended_ = true; };
+  row_ended_ = false;
+  return csv_parse(parser_.get(), fed_.data(), fed_.size(), on_cell, on_row, this) == fed_.size();
+}
+
+void Splitter::split_quoted(std::string_view line, Lines* lines) {
+  unquoted_.clear();
+  ends_.clear();
+  csv_set_opts(parser_.get(), CSV_EMPTY_IS_NULL);
+  feed(line);
+  if (!row_ended_ && lines != nullptr) {
+    // Strict from here on, or a stray quote would swallow the rows up to the next one.
+    csv_set_opts(parser_.get(), CSV_EMPTY_IS_NULL | CSV_STRICT);
+    const std::uint64_t first = lines->number();
+    for (std::size_t bytes = 0; !row_ended_; bytes += fed_.size()) {
+      const auto more = lines->next();
+      if (!more || bytes > Lines::max_row || !feed(*more)) {
+        throw InputError(lines->at(first), "a quote opens on this line and is not closed at the end of a cell");
+      }
+    }
+  }
+  csv_fini(parser_.get(), nullptr, nullptr, nullptr);
+  if (ends_.empty()) ends_.push_back(0);
+  cells_.clear();
+  std::size_t begin = 0;
+  for (const std::size_t end : ends_) {
+    cells_.push_back(trimmed(std::string_view(unquoted_).substr(begin, end - begin)));
+    begin = end;
+  }
+}
+
+}  // namespace longtau::table

@@ -1,0 +1,26 @@
+// libFuzzer entry point: any bytes are either a recording or an InputError. The first byte picks the request.
+#include <cstdint>
+#include <sstream>
+
+#include "longtau/error.hpp"
+#include "table/recording.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace longtau::table;
+  if (size == 0) return 0;
+  const unsigned pick = data[0];
+  const auto content = static_cast<Content>(pick & 3);
+  constexpr const char* columns[] = {"", "1", "2", "value"};
+  Request request{columns[pick >> 2 & 3], (pick & 16) != 0 ? "3" : "", "", content == Content::event_times};
+  if ((pick & 32) != 0) request.missing = {"-999", "blank"};
+  if ((pick & 64) != 0) request.decimal = Decimal::comma;
+  if ((pick & 128) != 0) request.order = DayOrder::day_first;
+
+  std::istringstream input(std::string(reinterpret_cast<const char*>(data) + 1, size - 1));
+  try {
+    arrange(read_table(input, "fuzz", request, size - 1), content, request.missing, "fuzz");
+  } catch (const longtau::InputError&) {
+    return 0;
+  }
+  return 0;
+}
