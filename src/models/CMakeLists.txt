@@ -1,3 +1,4 @@
-longtau_layer(models USES numerics)
+longtau_layer(models USES numerics methods table hdf5)
 longtau_register(models
+  data
 )
