@@ -1,3 +1,6 @@
-longtau_layer(analyses USES numerics)
+longtau_layer(analyses USES numerics methods)
 longtau_register(analyses
+  whittle
+  acf
+  bursts
 )

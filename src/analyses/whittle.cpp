@@ -1,0 +1,107 @@
+// The local Whittle estimate of H, with Qu's test. Replicas are estimated one by one and averaged.
+#include "methods/whittle.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "longtau/catalogue.hpp"
+#include "longtau/error.hpp"
+#include "methods/stretches.hpp"
+#include "numerics/distributions.hpp"
+
+namespace longtau {
+namespace {
+
+class Whittle final : public WholeSeries {
+ public:
+  static constexpr std::string_view name = "whittle";
+  static constexpr std::string_view summary = "local Whittle estimate of H, and Qu's test for level shifts and trends";
+  static constexpr Reads reads = Reads::noise;
+
+  struct Params {
+    double bandwidth = 0.65;
+    void describe(Fields& fields) {
+      fields
+          .add("bandwidth", bandwidth,
+               "the number of lowest frequencies to fit, or if below 1 the power of the length that gives it")
+          .within(open(0, 1e12));
+    }
+  };
+
+  Whittle(const Params& params, const Channel& source) : WholeSeries(source), bandwidth_(params.bandwidth) {
+    if (bandwidth_ >= 1 && (bandwidth_ < 4 || bandwidth_ != std::floor(bandwidth_))) {
+      throw ParameterError("bandwidth", "must be a power below 1, or a whole number of at least 4");
+    }
+  }
+
+  Cost cost() const override { return {40, 4 * WholeSeries::cost().bytes}; }
+
+  Sums analyse(std::span<const double> samples, std::span<const double> /*partner*/) const override {
+    const std::span<const double> stretch = longest_stretch(samples);
+    if (stretch.size() < samples.size()) spread_of(stretch, whittle_least_length, "the longest stretch without a gap");
+    const auto length = static_cast<double>(stretch.size());
+    const auto fitted = static_cast<std::size_t>(bandwidth_ >= 1 ? bandwidth_ : std::pow(length, bandwidth_) + 1e-9);
+    const std::size_t tested = qu_bandwidth(stretch.size());
+    const std::vector<double> power = low_periodogram(stretch, std::max(fitted, tested));
+    const WhittleFit fit = local_whittle(std::span(power).first(fitted));
+    if (fit.at_limit) {
+      throw Failure(fmt::format("the spectrum is too steep for this estimate, which stopped at its limit, H = {:.1f}",
+                                fit.d + 0.5));
+    }
+    const QuTest test = qu_test(std::span(power).first(tested));
+
+    std::vector<double> sums(slots);
+    sums[replicas] = 1;
+    sums[hurst] = fit.d + 0.5;
+    sums[error] = fit.error;
+    sums[frequencies] = static_cast<double>(fitted);
+    sums[qu] = test.statistic;
+    sums[surprise] = -2 * std::log(std::max(test.pvalue, 1e-300));
+    sums[rejected] = test.pvalue < 0.05 ? 1 : 0;
+    sums[used] = length;
+    sums[offered] = static_cast<double>(samples.size());
+    return {{}, sums};
+  }
+
+  Record estimate(const Sums& sums) const override {
+    const std::vector<double>& s = sums.values;
+    const double count = s[replicas];
+    Record record;
+    Quantity& exponent = record.scalar("hurst", "Hurst index H", s[hurst] / count);
+    if (count == 1) exponent.with_errors({s[error]});
+    record.scalar("qu", "Qu's statistic W", s[qu] / count);
+    // Fisher's combination, which for one replica is its own p-value.
+    record.scalar("qu_pvalue", "p-value of Qu's test", chi_squared_tail(s[surprise], 2 * count)).exact = true;
+    record.scalar("qu_rejected", "share of replicas that Qu's test rejects at 5%", s[rejected] / count).detail();
+    record.scalar("bandwidth", "frequencies fitted", s[frequencies] / count).detail();
+    record.scalar("count", "samples used", s[used]).detail();
+
+    if (s[used] < s[offered]) {
+      record.notes.push_back(
+          fmt::format("It needs an unbroken series, and used the longest stretch without a gap: {} of {} samples.",
+                      s[used], s[offered]));
+    }
+    if (record.value("hurst") > 1.25) {
+      record.notes.emplace_back(
+          "Above H = 1.25 the error is too small, and above 1.5 the estimate sticks near 1.5; "
+          "analyse the increments.");
+    } else if (record.value("qu_pvalue") < 0.05) {
+      record.notes.emplace_back(
+          "Qu's test rejects a single power law at low frequencies: level shifts, a trend, a cycle "
+          "or short memory may be behind this H.");
+    }
+    return record;
+  }
+
+ private:
+  enum Slot { replicas, hurst, error, frequencies, qu, surprise, rejected, used, offered, slots };
+  double bandwidth_;
+};
+
+}  // namespace
+
+void add_whittle(Catalogue& catalogue) { catalogue.add_analysis<Whittle>(); }
+
+}  // namespace longtau
