@@ -1,0 +1,1 @@
+longtau_layer(experiment USES engine yaml LINKS Threads::Threads)

@@ -27,6 +27,13 @@ struct ExperimentSource {
   static ExperimentSource from_file(const std::string& path, std::vector<std::string> sets = {});
 };
 
+/// The settings of a point besides its model and its analyses.
+struct RunParams {
+  std::int64_t seed = 0;
+  std::int64_t replicas = 1;
+  void describe(Fields& fields);
+};
+
 /// One dimension of a sweep.
 struct Axis {
   std::string name;                 ///< in the result, such as "hurst"
@@ -49,7 +56,7 @@ class Experiment {
 
   const ExperimentSource& source() const { return source_; }
   const std::string& title() const { return title_; }
-  const std::vector<Axis>& axes() const;
+  const std::vector<Axis>& axes() const { return axes_; }
 
   /// The number of points. They are numbered row-major over the axes.
   std::size_t size() const;
@@ -67,6 +74,7 @@ class Experiment {
  private:
   ExperimentSource source_;
   std::string title_;
+  std::vector<Axis> axes_;
   std::vector<std::string> analysis_names_;
   std::map<std::string, std::string> report_;
   std::shared_ptr<const Grid> grid_;

@@ -20,7 +20,7 @@ class ResultBuilder {
   ResultBuilder& operator=(const ResultBuilder&) = delete;
 
   /// Points come once each and in any order, which does not change the result. Those never added are NaN. Of `point`
-  /// only `numbers` is read.
+  /// only `type` and `numbers` are read. Throws InputError if two quantities would have the same name.
   void add(std::size_t index, const Point& point, const PointSummary& summary);
   /// All that has been added, with the expectations judged. More may be added afterwards. The root attributes describe
   /// the experiment and the release; those of the run (`created`, `command`, `instruction_set`) are the caller's to

@@ -22,5 +22,13 @@ Outcome outcome_of(const Result& result);
 
 /// What a run ends with: the main scalars of at most `max_rows` points, the expectations, the notes and the failures.
 std::string short_table(const Result& result, std::size_t max_rows = 40);
+/// The same with every scalar of every point.
+std::string full_table(const Result& result);
+
+/// The datasets that have one value for each point.
+std::vector<const Variable*> per_point(const Result& result);
+
+/// Lines in which the cells of each column start at the same place.
+std::string aligned(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace longtau

@@ -1,11 +1,8 @@
 #include "sweep/plan.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cmath>
 #include <queue>
-#include <thread>
 
 namespace longtau {
 namespace {
@@ -108,12 +105,6 @@ Plan plan_jobs(std::vector<Work> work, std::size_t workers) {
     plan.job_bytes = std::max(plan.job_bytes, job.bytes());
   }
   return plan;
-}
-
-std::size_t allowed_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::max(1U, std::thread::hardware_concurrency());
-  return CPU_COUNT(&cores);
 }
 
 }  // namespace longtau

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "engine/point.hpp"
 
 namespace longtau {
@@ -37,8 +38,5 @@ struct Plan {
 };
 
 Plan plan_jobs(std::vector<Work> work, std::size_t workers);
-
-/// The cores that this process may run on.
-std::size_t allowed_cores();
 
 }  // namespace longtau
