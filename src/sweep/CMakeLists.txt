@@ -1,0 +1,1 @@
+longtau_layer(sweep USES engine experiment hdf5 journal LINKS Threads::Threads)

@@ -1,0 +1,46 @@
+/// Sets what an experiment asks for against what is stored, which leaves the work to do.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "sweep/plan.hpp"
+#include "sweep/store.hpp"
+
+namespace longtau {
+
+/// An experiment, with the little that planning needs of each point.
+struct Survey {
+  /// Throws InputError as Experiment does.
+  Survey(const ExperimentSource& source, const Catalogue& catalogue);
+
+  std::vector<std::uint64_t> keys;
+  /// All of each point's work.
+  std::vector<Work> work;
+  Experiment experiment;
+};
+
+struct Agenda {
+  /// What is missing.
+  std::vector<Work> work;
+  /// The stored entries of each point that has some, by its index.
+  std::unordered_map<std::uint64_t, std::vector<Place>> places;
+  /// Points that lack nothing.
+  std::vector<std::uint64_t> complete;
+  /// Points that differ from an earlier, unfinished one only in their fits, by the index of that one. They have no
+  /// work of their own.
+  std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> followers;
+  /// The share of each checkpoint's job that is done.
+  std::unordered_map<EntryId, double> shares;
+  double total_effort = 0;  ///< stored work included
+  std::uint64_t jobs_stored = 0;
+};
+
+/// A measure of work that does not depend on how it is cut into jobs.
+double effort(const Work& work);
+
+/// Takes the survey's work and the store's inventory. Checkpoints that are of no use are erased.
+Agenda make_agenda(Survey& survey, Store& store);
+
+}  // namespace longtau

@@ -1,0 +1,15 @@
+/// Finds the stored work that an edited experiment no longer asks for, and says why.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sweep/agenda.hpp"
+
+namespace longtau {
+
+/// Sentences that name the differences, or none if the experiment keeps all that is stored. What is left of a point
+/// that failed is no result, so mending that point is allowed: its entries are then discarded.
+std::vector<std::string> find_losses(const Survey& survey, const Catalogue& catalogue, Store& store);
+
+}  // namespace longtau

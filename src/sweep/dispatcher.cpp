@@ -1,0 +1,124 @@
+#include "sweep/dispatcher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace longtau {
+namespace {
+
+/// The work that a thread may have in hand. Near the end it is less, so that no rank hoards the last jobs.
+constexpr double most_in_hand = 0.1;
+/// No report waits longer than this to be sent or taken, which leaves most of a quarter second to the journal.
+constexpr double longest_delay = 0.02;
+constexpr double longest_master_nap = 0.002;
+constexpr std::size_t most_messages_a_turn = 256;
+
+/// MPI has no way to wait without spinning, so ranks nap between polls: briefly just after a message, when the next is
+/// likely, and longer as the quiet goes on.
+double nap(const Link& link, const Stopwatch& quiet, double longest) {
+  constexpr double shortest = 0.0002;
+  return link.busy() ? shortest : std::clamp(quiet.seconds() / 2, shortest, longest);
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(Master& master, const Catalogue& catalogue, CrewSettings settings, Link* link)
+    : master_(master),
+      settings_(settings),
+      link_(link && link->size() > 1 ? link : nullptr),
+      crew_(catalogue),
+      loads_(link_ ? link_->size() : 1) {
+  for (std::size_t rank = 0; rank < loads_.size(); ++rank) needs_.insert(need_of(rank));
+}
+
+Dispatcher::Need Dispatcher::need_of(std::size_t rank) const {
+  return {loads_[rank].orders >= settings_.threads, loads_[rank].microseconds, rank};
+}
+
+void Dispatcher::change_load(std::size_t rank, std::int64_t microseconds) {
+  auto need = needs_.extract(need_of(rank));
+  microseconds > 0 ? ++loads_[rank].orders : --loads_[rank].orders;
+  loads_[rank].microseconds += microseconds;
+  need.value() = need_of(rank);
+  needs_.insert(std::move(need));
+}
+
+void Dispatcher::give_orders() {
+  std::map<std::size_t, std::vector<Order>> orders;
+  const double in_hand = std::min(most_in_hand * static_cast<double>(settings_.threads),
+                                  master_.queued_seconds() / static_cast<double>(4 * loads_.size()));
+  while (true) {
+    const auto [all_busy, microseconds, rank] = *needs_.begin();
+    if (all_busy && static_cast<double>(microseconds) >= in_hand * 1e6) break;
+    std::optional<Order> order = master_.next_order();
+    if (!order) break;
+    const auto weight = 1 + static_cast<std::int64_t>(1e6 * std::min(order->seconds, most_in_hand));
+    out_[order->id] = weight;
+    change_load(rank, weight);
+    orders[rank].push_back(std::move(*order));
+  }
+  for (auto& [rank, batch] : orders) send(rank, {settings_, false, std::move(batch)});
+}
+
+void Dispatcher::send(std::size_t rank, Dispatch dispatch) {
+  rank == 0 ? crew_.give(std::move(dispatch)) : link_->send(rank, encode(dispatch));
+}
+
+void Dispatcher::stop() {
+  if (stopping_) return;
+  stopping_ = true;
+  for (std::size_t rank = 0; rank < loads_.size(); ++rank) send(rank, {settings_, true, {}});
+}
+
+void Dispatcher::take(std::size_t rank, std::vector<Report> reports) {
+  for (Report& report : reports) {
+    if (report.last) change_load(rank, -out_.extract(report.id).mapped());
+    master_.take(std::move(report));
+  }
+}
+
+bool Dispatcher::turn() {
+  if (!stopping_) give_orders();
+  if (out_.empty()) return false;
+  std::size_t messages = 0;
+  for (; link_ && messages < most_messages_a_turn; ++messages) {
+    const std::optional<Link::Message> message = link_->poll();
+    if (!message) break;
+    if (message->bytes.empty()) throw Failure(fmt::format("rank {} left before its work was done", message->from));
+    auto delivery = decode<Delivery>(message->bytes);
+    take(message->from, std::move(delivery.reports));
+    if (delivery.signalled) stop();
+    quiet_.restart();
+  }
+  const bool called = crew_.wait(messages > 0 ? 0 : link_ ? nap(*link_, quiet_, longest_master_nap) : longest_delay);
+  if (called || taken_.seconds() >= longest_delay) {
+    take(0, crew_.take_reports());
+    taken_.restart();
+  }
+  return true;
+}
+
+void serve_sweep(Link& link, const Catalogue& catalogue, const std::atomic<bool>* stop) {
+  Crew crew(catalogue);
+  Stopwatch quiet;
+  Stopwatch taken;
+  bool signalled = false;
+  while (true) {
+    while (const std::optional<Link::Message> message = link.poll()) {
+      if (message->bytes.empty()) return;
+      crew.give(decode<Dispatch>(message->bytes));
+    }
+    const bool called = crew.wait(nap(link, quiet, longest_delay / 2));
+    if (!called && taken.seconds() < longest_delay) continue;
+    taken.restart();
+    Delivery delivery{!signalled && stop && *stop, crew.take_reports()};
+    if (!delivery.signalled && delivery.reports.empty()) continue;
+    signalled = signalled || delivery.signalled;
+    link.send(0, encode(delivery));
+    if (called) quiet.restart();
+  }
+}
+
+}  // namespace longtau

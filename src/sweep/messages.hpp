@@ -1,0 +1,93 @@
+/// What the master and its workers say to each other. Threads pass these as they are, and ranks as bytes.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/summary.hpp"
+
+namespace longtau {
+
+/// Simulate some replicas of a point, summarise the point, or do one after the other.
+struct Order {
+  std::uint64_t id = 0;
+  std::uint64_t point = 0;  ///< its index in the experiment
+  std::uint64_t key = 0;    ///< that `spec` must have on the worker too
+  PointSpec spec;
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;  ///< 0 to summarise only
+  std::vector<std::uint64_t> analyses;
+  std::string checkpoint;  ///< an entry to go on from
+  bool summarise = false;
+  std::vector<std::string> stored;  ///< the point's other entries, if `summarise`
+  double seconds = 0;               ///< estimated
+  double bytes = 0;                 ///< estimated
+
+  void archive(Archive& a) {
+    a(id, point, key, spec, first, count, analyses, checkpoint, summarise, stored, seconds, bytes);
+  }
+};
+
+struct Report {
+  enum class Kind : std::uint8_t {
+    running,  ///< with `share`, and perhaps a checkpoint as `entry`; the last report of an order that was stopped
+    sums,     ///< in `entry`
+    failure,  ///< the model failed for one of the replicas, as `entry` says
+    summary,  ///< with `numbers`
+    error,    ///< the worker could not do the order, as `entry` says in words
+  };
+
+  std::uint64_t id = 0;  ///< of the order
+  Kind kind = Kind::running;
+  bool last = false;  ///< the worker is done with the order
+  double share = 0;
+  std::string entry;
+  PointSummary summary;
+  std::map<std::string, double> numbers;  ///< Point::numbers
+
+  void archive(Archive& a);
+};
+
+struct CrewSettings {
+  std::uint64_t threads = 1;
+  double report_every = 0.25;
+  double checkpoint_every = infinity;
+  /// Checkpoints are also this far apart for each of their bytes, so that all workers together do not swamp the disk.
+  double checkpoint_seconds_per_byte = 0;
+};
+
+/// From the master to a rank.
+struct Dispatch {
+  CrewSettings settings;
+  bool stop = false;
+  std::vector<Order> orders;
+
+  void archive(Archive& a) { a(settings, stop, orders); }
+};
+
+/// From a rank to the master.
+struct Delivery {
+  bool signalled = false;  ///< this rank was told to stop
+  std::vector<Report> reports;
+
+  void archive(Archive& a) { a(signalled, reports); }
+};
+
+template <class Message>
+std::string encode(Message& message) {
+  Archive archive;
+  archive(message);
+  return std::move(archive.bytes());
+}
+
+template <class Message>
+Message decode(std::string_view bytes) {
+  Message message;
+  Archive archive(bytes);
+  archive(message);
+  return message;
+}
+
+}  // namespace longtau

@@ -1,0 +1,278 @@
+#include "sweep/sweep.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <filesystem>
+#include <future>
+
+#include "journal/lock.hpp"
+#include "sweep/changes.hpp"
+#include "sweep/dispatcher.hpp"
+#include "sweep/status.hpp"
+
+namespace longtau {
+namespace {
+
+constexpr double progress_every = 0.1;
+/// While no job ends, the journal's note of the progress is renewed this often.
+constexpr double note_every = 2;
+/// All workers together write checkpoints no faster than this.
+constexpr double checkpoint_bytes_per_second = 20e6;
+/// Snapshots take no more than one part in this many of the master's time.
+constexpr double snapshot_thrift = 30;
+constexpr double longest_catching_up = 10;
+constexpr std::size_t most_failures_told = 10;
+
+/// A bad output is reported along with the experiment's own problems.
+std::unique_ptr<Survey> check_input(const ExperimentSource& source, const Catalogue& catalogue,
+                                    const std::string& output) {
+  std::vector<Problem> problems;
+  std::unique_ptr<Survey> survey;
+  try {
+    survey = std::make_unique<Survey>(source, catalogue);
+  } catch (const InputError& error) {
+    problems = error.problems();
+  }
+  try {
+    std::error_code absent;
+    if (std::filesystem::equivalent(source.path, output, absent)) {
+      throw InputError(output + " is the experiment itself; choose another output");
+    }
+    if (!output.empty()) require_writable(output);
+  } catch (const InputError& error) {
+    problems.insert(problems.end(), error.problems().begin(), error.problems().end());
+  }
+  if (!problems.empty()) throw InputError(problems);
+  return survey;
+}
+
+/// As many threads as asked for, or else as the cores and the memory allow.
+std::size_t threads_for(const std::vector<Work>& work, const SweepOptions& options) {
+  if (options.threads > 0) return options.threads;
+  if (options.link) return 1;
+  double bytes = 1;
+  for (const Work& some : work) bytes = std::max(bytes, some.bytes());
+  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return static_cast<std::size_t>(std::clamp(0.8 * memory / bytes, 1.0, static_cast<double>(allowed_cores())));
+}
+
+bool same_variable(const Variable& a, const Variable& b) {
+  if (std::tie(a.name, a.dims, a.shape, a.attributes) != std::tie(b.name, b.dims, b.shape, b.attributes)) return false;
+  const auto* left = std::get_if<std::vector<double>>(&a.data);
+  const auto* right = std::get_if<std::vector<double>>(&b.data);
+  if (!left || !right) return a.data == b.data;
+  const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
+  return std::ranges::equal(*left, *right, {}, bits, bits);
+}
+
+/// Whether `old` already says all that `built` does.
+bool says_the_same(const Result& old, const Result& built) {
+  const auto held = [&](const Variable& variable) {
+    const Variable* twin = old.find(variable.name);
+    return twin && same_variable(*twin, variable);
+  };
+  return std::ranges::includes(old.attributes, built.attributes) && old.variables.size() == built.variables.size() &&
+         std::ranges::all_of(built.variables, held);
+}
+
+/// One run, from taking the lock to publishing.
+class Sweep {
+ public:
+  Sweep(const ExperimentSource& source, const Catalogue& catalogue, const std::string& output,
+        const SweepOptions& options)
+      : catalogue_(catalogue),
+        options_(options),
+        output_(resolved_output(output)),
+        survey_(check_input(source, catalogue, output_)) {
+    if (!output_.empty()) lock_.emplace(output_);
+    open_store();
+    Agenda agenda = make_agenda(*survey_, *store_);
+    threads_ = threads_for(agenda.work, options);
+    workers_ = threads_ * (options.link ? options.link->size() : 1);
+    std::vector<Work> jobs = plan_jobs(std::move(agenda.work), workers_).jobs;
+    master_ = std::make_unique<Master>(*survey_, *store_, std::move(agenda), std::move(jobs));
+    master_->on_failure = [this](const std::string& message) {
+      if (++failures_ <= most_failures_told) warn(message);
+    };
+    first_fraction_ = master_->progress().fraction;
+    points_published_ = store_->points_published();
+  }
+
+  SweepOutcome run() {
+    work();
+    if (snapshot_.valid()) snapshot_.get();
+    const Progress last = progress();
+    const bool stopped = last.points_done < last.points || !master_->caught_up();
+    Result result = master_->result();
+    if (stopped) {
+      store_->note(last);
+      store_->flush();
+      stamp(result);
+      if (worth_a_snapshot(last)) store_->publish(result, survey_->keys, last);
+      if (!master_->error().empty()) throw Failure(master_->error());
+      return {std::move(result), last, true};
+    }
+    std::optional<Result> old;
+    if (store_->all_published()) old = read_result(output_);
+    if (old && says_the_same(*old, result)) {
+      result = std::move(*old);
+    } else {
+      if (noting_) store_->note(last);
+      stamp(result);
+      store_->publish(result, survey_->keys, last);
+    }
+    store_->remove_journal();
+    return {std::move(result), last, false};
+  }
+
+ private:
+  void warn(const std::string& message) const {
+    if (options_.on_warning) options_.on_warning(message);
+  }
+
+  /// Keeps an overwrite that was stopped, so that the same command carries on; drops any other journal.
+  void start_afresh() {
+    bool carries_on = false;
+    try {
+      store_ = std::make_unique<Store>(output_, Database::Mode::write);
+      const std::optional<Manifest>& old = store_->manifest();
+      carries_on = old && old->fresh && old->source.text == manifest_.source.text &&
+                   old->source.sets == manifest_.source.sets && find_losses(*survey_, catalogue_, *store_).empty();
+      if (!carries_on || !old->replaces.empty()) manifest_.replaces = file_stamp(output_);
+    } catch (const InputError&) {
+      manifest_.replaces = file_stamp(output_);
+    }
+    if (carries_on) return;
+    store_.reset();
+    if (!output_.empty()) remove_database(journal_path(output_));
+    store_ = std::make_unique<Store>(output_, Database::Mode::write);
+  }
+
+  void go_on() {
+    std::vector<Problem> problems;
+    try {
+      store_ = std::make_unique<Store>(output_, Database::Mode::write);
+      const std::string stamp = file_stamp(output_);
+      const std::optional<Manifest>& old = store_->manifest();
+      if (old && old->replaces == stamp) manifest_.replaces = stamp;
+      if (manifest_.replaces != stamp) store_->read_result_file();
+      const std::string holder = manifest_.replaces != stamp ? output_ : journal_path(output_);
+      for (const std::string& loss : find_losses(*survey_, catalogue_, *store_)) {
+        problems.push_back({{}, fmt::format("this experiment would drop results stored in {}: {}", holder, loss)});
+      }
+    } catch (const InputError& error) {
+      problems = error.problems();
+    }
+    if (problems.empty()) return;
+    problems.push_back({{}, "nothing was changed; choose another output, or give --overwrite to start afresh"});
+    throw InputError(problems);
+  }
+
+  void open_store() {
+    manifest_ = {survey_->experiment.source(), options_.overwrite};
+    manifest_.source.path = std::filesystem::absolute(manifest_.source.path);
+    options_.overwrite ? start_afresh() : go_on();
+    if (store_->damaged()) warn(journal_path(output_) + " was damaged; what is lost of it will be computed again");
+  }
+
+  Progress progress() const {
+    Progress now = master_->progress();
+    now.workers = workers_;
+    now.seconds = clock_.seconds();
+    const double gained = now.fraction - first_fraction_;
+    if (gained > 0) now.seconds_left = (now.seconds - started_) * (1 - now.fraction) / gained;
+    return now;
+  }
+
+  void work() {
+    CrewSettings settings{.threads = threads_, .report_every = std::max(0.25, static_cast<double>(workers_) / 200)};
+    if (!output_.empty()) settings.checkpoint_every = options_.checkpoint_every;
+    settings.checkpoint_seconds_per_byte = static_cast<double>(workers_) / checkpoint_bytes_per_second;
+    Dispatcher dispatcher(*master_, catalogue_, settings, options_.link);
+    started_ = clock_.seconds();
+    next_snapshot_ = started_ + options_.snapshot_every;
+    // A run that only fits again writes nothing but its result.
+    noting_ = master_->simulating() || store_->manifest();
+    if (noting_) store_->note(manifest_);
+    for (double next_progress = 0;;) {
+      const double now = clock_.seconds();
+      if (now >= next_progress) {
+        keep_house();
+        next_progress = now + progress_every;
+      }
+      if (now - started_ > std::min(longest_catching_up, options_.time_limit / 4)) master_->put_jobs_first();
+      // Summaries are not stored, so a time limit that cut them short would do so in every later run too.
+      const bool out_of_time = now >= options_.time_limit && master_->simulating();
+      if (out_of_time || (options_.stop && *options_.stop) || !master_->error().empty()) dispatcher.stop();
+      if (!dispatcher.turn()) break;
+    }
+  }
+
+  void keep_house() {
+    store_->check();
+    const Progress now = progress();
+    if (options_.on_progress) options_.on_progress(now);
+    const bool moved = !noted_ || now.jobs_done != noted_->jobs_done || now.points_done != noted_->points_done;
+    if (noting_ && (moved || now.seconds - noted_->seconds >= note_every)) {
+      store_->note(now);
+      noted_ = now;
+    }
+    if (snapshot_.valid() && snapshot_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+      next_snapshot_ = now.seconds + std::max(options_.snapshot_every, snapshot_thrift * snapshot_.get());
+    }
+    if (snapshot_.valid() || now.seconds < next_snapshot_ || !worth_a_snapshot(now) || now.fraction == 1) return;
+    const Stopwatch cost;
+    Result result = master_->result();
+    stamp(result);
+    points_published_ = now.points_done;
+    snapshot_ = std::async(std::launch::async, [this, cost, now, snapshot = std::move(result)] {
+      store_->publish(snapshot, survey_->keys, now);
+      return cost.seconds();
+    });
+  }
+
+  /// A snapshot never shows less than the file that it replaces, and never replaces one that is being overwritten.
+  bool worth_a_snapshot(const Progress& now) const {
+    return manifest_.replaces.empty() && master_->caught_up() && now.points_done > points_published_;
+  }
+
+  void stamp(Result& result) const {
+    result.attributes["created"] = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+    result.attributes["instruction_set"] = fmt::to_string(fmt::join(store_->instruction_sets(), ", "));
+    if (!options_.command.empty()) result.attributes["command"] = options_.command;
+  }
+
+  Stopwatch clock_;
+  const Catalogue& catalogue_;
+  const SweepOptions& options_;
+  std::string output_;
+  std::unique_ptr<Survey> survey_;
+  std::optional<OutputLock> lock_;
+  Manifest manifest_;
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<Master> master_;
+  std::size_t threads_ = 1;
+  std::size_t workers_ = 1;
+  std::size_t failures_ = 0;
+  double started_ = 0;
+  double first_fraction_ = 0;
+  bool noting_ = false;
+  std::optional<Progress> noted_;
+  std::uint64_t points_published_ = 0;
+  double next_snapshot_ = 0;
+  /// Gives the seconds that it took. Being last, it is waited for before anything that it uses is destroyed.
+  std::future<double> snapshot_;
+};
+
+}  // namespace
+
+SweepOutcome run_sweep(const ExperimentSource& source, const Catalogue& catalogue, const std::string& output,
+                       const SweepOptions& options) {
+  return Sweep(source, catalogue, output, options).run();
+}
+
+}  // namespace longtau
