@@ -143,11 +143,8 @@ bool Database::sound() {
   const Statement check = prepare("PRAGMA integrity_check(1)");
   if (!check || !survived(sqlite3_step(check.get()))) return false;
   const auto* verdict = reinterpret_cast<const char*>(sqlite3_column_text(check.get(), 0));
-  if (verdict == nullptr || std::string_view(verdict) != "ok") return false;
-  sqlite3_reset(check.get());
   // A damaged header can make a file read-only.
-  const int status = execute("BEGIN IMMEDIATE; ROLLBACK");
-  return status != SQLITE_READONLY && survived(status);
+  return verdict != nullptr && std::string_view(verdict) == "ok" && sqlite3_db_readonly(connection_.get(), "main") == 0;
 }
 
 void Database::commit(const std::function<void()>& writes) {

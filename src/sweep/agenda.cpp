@@ -79,7 +79,8 @@ void account_for(const Work& whole, const std::vector<StoredEntry>& entries, Age
     if (useful) places.push_back(place);
   }
   for (const auto& [head, place] : entries) {
-    if (head.kind != EntryHead::Kind::checkpoint || agenda.shares.contains(place.id) || !gaps.lacks_all_of(head)) continue;
+    if (head.kind != EntryHead::Kind::checkpoint || agenda.shares.contains(place.id) || !gaps.lacks_all_of(head))
+      continue;
     gaps.fill(head);
     agenda.work.push_back({whole.point, head.first, head.count, whole.cost, head.analyses, place.id});
     agenda.shares[place.id] = head.share;
