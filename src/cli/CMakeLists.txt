@@ -9,14 +9,16 @@ set(commands
   analyze
   reconstruct
   list
+  manual
 )
 
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
 get_property(layers GLOBAL PROPERTY longtau_layers)
-longtau_layer(cli USES ${layers} LINKS CLI11::CLI11 spdlog::spdlog)
-# Parsing a command line takes no time, and optimising CLI11 takes long.
-set_source_files_properties(cli.cpp PROPERTIES COMPILE_OPTIONS -O0)
+longtau_layer(cli USES ${layers} LINKS CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
+# These take no time to run, and long to optimise.
+set_source_files_properties(cli.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 foreach(name ${commands})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)

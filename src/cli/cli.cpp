@@ -40,12 +40,10 @@ void declare(CLI::App& parser, const Option& option) {
 }
 
 int dispatch(int argc, char** argv, const Catalogue& catalogue) {
-  CLI::App app("Simulate, sweep and analyse time series with memory.", "longtau");
+  CLI::App app(std::string("longtau: ") + purpose, "longtau");
   app.set_version_flag("--version", std::string("longtau ") + version);
   app.require_subcommand(0, 1);
-  app.footer(
-      "Exit status: 0 done; 1 a job or a write failed; 2 bad usage or input; 3 an expectation was missed;\n"
-      "75 stopped early, and the same command carries on.");
+  app.footer(exit_statuses);
   const std::vector<Command> known = commands();
   std::vector<std::string> names;
   for (const Command& command : known) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "longtau/catalogue.hpp"
+#include "longtau/error.hpp"
 
 namespace longtau::cli {
 
@@ -19,6 +20,11 @@ inline constexpr int exit_failed = 1;     ///< a job or a write failed; any exce
 inline constexpr int exit_bad_input = 2;  ///< bad usage or input; InputError gives it
 inline constexpr int exit_missed = 3;     ///< an expectation was missed
 inline constexpr int exit_stopped = 75;   ///< stopped early, and the same command carries on
+inline constexpr const char* exit_statuses =
+    "Exit status: 0 done; 1 a job or a write failed; 2 bad usage or input; 3 an expectation was missed;\n"
+    "75 stopped early, and the same command carries on.";
+
+inline constexpr const char* purpose = "simulate, sweep and analyse time series with memory";
 
 struct Option {
   std::string name;   ///< "--output", or a word without dashes for a positional argument

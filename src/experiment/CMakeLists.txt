@@ -1,1 +1,1 @@
-longtau_layer(experiment USES engine yaml LINKS Threads::Threads)
+longtau_layer(experiment USES engine yaml hdf5 LINKS Threads::Threads)

@@ -34,6 +34,14 @@ bool is_pattern(const Value& entry) {
   return is_scalar(entry) && entry.key.ends_with(".file") && entry.text.find_first_of("*?[") != std::string::npos;
 }
 
+void add_leaves(const Value& value, const std::string& path, std::set<std::string>& leaves) {
+  if (!is_map(value) || is_range(value)) {
+    leaves.insert(path);
+    return;
+  }
+  for (const Value& item : value.items) add_leaves(item, path + "." + item.key, leaves);
+}
+
 /// The last `parts` parts of a dotted key, joined by underscores.
 std::string tail_of(std::string key, std::size_t parts) {
   std::size_t start = key.size();
@@ -90,7 +98,6 @@ void SweepAxis::read_values(const Value& entry, Problems& problems) {
     values_.push_back(has_cases() ? Value::list(assignments_of(item, "sweep." + key + "." + item.key, problems))
                                   : nested(item, problems));
     values_.back().key = key;
-    values_.back().where = item.where;
   }
   for (const std::string& label : labels) {
     const std::optional<double> number = key.ends_with(".file") ? std::nullopt : to_number(label);
@@ -115,10 +122,12 @@ void SweepAxis::index_labels(Problems& problems) {
 }
 
 std::vector<std::string> SweepAxis::keys() const {
-  if (!has_cases()) return {key};
   std::set<std::string> found;
-  for (const Value& assignments : values_) {
-    for (const Value& assignment : assignments.items) found.insert(assignment.key);
+  if (values_.empty()) found.insert(key);
+  for (const Value& value : values_) {
+    for (const Value& assignment : has_cases() ? std::span(value.items) : std::span(&value, 1)) {
+      add_leaves(assignment, assignment.key, found);
+    }
   }
   return {found.begin(), found.end()};
 }

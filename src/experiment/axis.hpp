@@ -21,7 +21,7 @@ class SweepAxis : public Axis {
   const Location& where() const { return where_; }
   /// Whether its values are named cases, each of which sets several keys.
   bool has_cases() const { return !is_setting(key); }
-  /// The keys that any of its values sets.
+  /// The innermost keys that any of its values sets.
   std::vector<std::string> keys() const;
   /// Adds what value `index` sets to `assignments`.
   void add_assignments(std::size_t index, std::vector<Value>& assignments) const;

@@ -166,7 +166,8 @@ Problems check_point(const Grid& grid, std::size_t index, const Catalogue& catal
     point = bind_point(spec, catalogue);
     check_memory(spec, *point, problems);
   } catch (const InputError& error) {
-    for (const Problem& problem : error.problems()) {
+    for (Problem problem : error.problems()) {
+      if (problem.message.starts_with("unknown key")) problem.where = grid.place_of_key(index, problem.where);
       const auto explains = [&](const std::string& key) { return problem.message.starts_with(key + " is missing"); };
       if (std::ranges::none_of(grid.broken(), explains)) problems.push_back(problem);
     }

@@ -174,8 +174,11 @@ Value Grid::swept_settings(std::size_t point) const {
   std::vector<Value> assignments;
   assignments.reserve(axes_.size());
   for (std::size_t i = 0; i < axes_.size(); ++i) axes_[i].add_assignments(position(point, i), assignments);
-  // Outer keys first, so that a whole map does not wipe out a key inside it.
-  std::ranges::stable_sort(assignments, {}, [](const Value& value) { return std::ranges::count(value.key, '.'); });
+  // What may replace a whole map goes first, so that it does not wipe out what another axis has put inside.
+  const auto rank = [](const Value& value) {
+    return std::pair(std::ranges::count(value.key, '.'), value.find("type") == nullptr);
+  };
+  std::ranges::stable_sort(assignments, {}, rank);
   Value tree = base_;
   for (const Value& assignment : assignments) assign(tree, assignment);
   for (const Value& assignment : forced_) assign(tree, assignment);
@@ -200,6 +203,16 @@ std::string Grid::label(std::size_t point) const {
   for (std::size_t i = 0; i < axes_.size(); ++i)
     text += (i > 0 ? ", " : "") + axes_[i].name + "=" + axes_[i].labels[position(point, i)];
   return text;
+}
+
+Location Grid::place_of_key(std::size_t point, const Location& where) const {
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    if (axes_[i].has_cases()) continue;
+    std::vector<Value> value;
+    axes_[i].add_assignments(position(point, i), value);
+    if (value.front().where.line == where.line && value.front().where.column == where.column) return axes_[i].where();
+  }
+  return where;
 }
 
 std::optional<std::size_t> Grid::find_axis(const std::string& name) const {

@@ -47,6 +47,9 @@ class Grid {
   Value settings(std::size_t point) const;
   std::string label(std::size_t point) const;
 
+  /// The place of the swept key whose value at `point` stands at `where`; otherwise `where` itself.
+  Location place_of_key(std::size_t point, const Location& where) const;
+
   /// The axis with this name or key.
   std::optional<std::size_t> find_axis(const std::string& name) const;
   /// The same, but a name that is none goes to `problems`. `owner` says where it stands.

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/parameters.hpp"
+#include "core/text.hpp"
+#include "experiment/tables.hpp"
+
+namespace longtau::cli {
+namespace {
+
+std::string overview(const char* heading, const std::vector<Described>& entries) {
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(entries.size());
+  for (const Described& entry : entries) rows.push_back({"  " + entry.name, entry.summary});
+  return fmt::format("{}\n{}\n", heading, aligned(rows));
+}
+
+std::string details(const char* kind, const Described& entry) {
+  std::string text = fmt::format("{} ({}): {}\n", entry.name, kind, entry.summary);
+  const auto rows = parameter_rows(entry.fields);
+  for (const auto& row : std::span(rows).subspan(1)) {
+    const std::string fallback = row[1] == "-" ? "" : row[1] == "required" ? "; required" : "; default " + row[1];
+    text += fmt::format("\n  {}: {}\n      {}{}\n", row[0], row[3], row[2], fallback);
+  }
+  return text;
+}
+
+int list(const Arguments& arguments, const Catalogue& catalogue) {
+  const std::vector<Described> models = describe_models(catalogue);
+  const std::vector<Described> analyses = describe_analyses(catalogue, true);
+  if (!arguments.has("name")) {
+    print(overview("Models", models) + overview("Analyses", analyses) +
+          "'longtau list NAME' gives the parameters, with their defaults and ranges.\n");
+    return exit_done;
+  }
+  const std::string name = arguments.text("name");
+  std::string text;
+  std::vector<std::string> known;
+  for (const auto& [kind, entries] : {std::pair("model", &models), std::pair("analysis", &analyses)}) {
+    for (const Described& entry : *entries) {
+      known.push_back(entry.name);
+      if (lowercase(entry.name) == lowercase(name)) text += details(kind, entry);
+    }
+  }
+  if (text.empty())
+    throw InputError(fmt::format("there is no model or analysis '{}'{}", name, suggestion(name, known)));
+  print(text);
+  return exit_done;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {"list",
+          "List the models and analyses, or the parameters of one",
+          {{"name", "NAME", "a model or an analysis"}},
+          list};
+}
+
+}  // namespace longtau::cli

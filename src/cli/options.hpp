@@ -1,0 +1,23 @@
+/// Options that several commands share.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace longtau::cli {
+
+inline Option experiment_option() {
+  return {.name = "experiment", .value = "EXPERIMENT.yaml", .help = "the experiment file", .required = true};
+}
+
+inline Option set_option() {
+  return {.name = "--set",
+          .value = "KEY=VALUE",
+          .help = "change a key of the experiment, as in model.hurst=0.7",
+          .repeated = true};
+}
+
+inline Option result_option() {
+  return {.name = "result", .value = "OUT.h5", .help = "a result file", .required = true};
+}
+
+}  // namespace longtau::cli

@@ -1,0 +1,28 @@
+/// The catalogue as plain descriptions, for `list`, the reference and the JSON Schema.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "longtau/catalogue.hpp"
+
+namespace longtau::cli {
+
+/// A model or an analysis, with its default parameters.
+struct Described {
+  std::string name;
+  std::string summary;
+  Fields fields;
+  std::shared_ptr<const void> defaults;  ///< what `fields` points into
+};
+
+std::vector<Described> describe_models(const Catalogue& catalogue);
+/// Each has the parameters that all analyses share after its own, if `with_common`.
+std::vector<Described> describe_analyses(const Catalogue& catalogue, bool with_common);
+Described describe_common();
+
+/// A header, then the name, the default, the allowed values and the meaning of each parameter.
+std::vector<std::vector<std::string>> parameter_rows(const Fields& fields);
+
+}  // namespace longtau::cli
