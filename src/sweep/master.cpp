@@ -170,6 +170,7 @@ void Master::job_ended(const Work& job, bool summarises) {
 void Master::add_summary(const Running& running, Report& report) {
   const std::uint64_t index = running.job.point;
   Point point;
+  point.type = std::move(report.type);
   point.numbers = std::move(report.numbers);
   builder_.add(index, point, report.summary);
   open_.erase(index);

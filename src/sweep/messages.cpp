@@ -51,7 +51,7 @@ void Report::archive(Archive& a) {
   a(id, kind, last, share, entry);
   if (kind != Kind::summary) return;
   auto& [steps, replicas, model, analyses, failure] = summary;
-  a(steps, replicas, failure);
+  a(type, steps, replicas, failure);
   transfer(a, model);
   transfer_list(a, analyses);
   std::vector<std::pair<std::string, double>> pairs(numbers.begin(), numbers.end());

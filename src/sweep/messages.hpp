@@ -35,7 +35,7 @@ struct Report {
     running,  ///< with `share`, and perhaps a checkpoint as `entry`; the last report of an order that was stopped
     sums,     ///< in `entry`
     failure,  ///< the model failed for one of the replicas, as `entry` says
-    summary,  ///< with `numbers`
+    summary,  ///< with `type` and `numbers`
     error,    ///< the worker could not do the order, as `entry` says in words
   };
 
@@ -45,6 +45,7 @@ struct Report {
   double share = 0;
   std::string entry;
   PointSummary summary;
+  std::string type;                       ///< Point::type
   std::map<std::string, double> numbers;  ///< Point::numbers
 
   void archive(Archive& a);

@@ -2,7 +2,6 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -56,8 +55,7 @@ std::size_t threads_for(const std::vector<Work>& work, const SweepOptions& optio
   if (options.link) return 1;
   double bytes = 1;
   for (const Work& some : work) bytes = std::max(bytes, some.bytes());
-  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  return static_cast<std::size_t>(std::clamp(0.8 * memory / bytes, 1.0, static_cast<double>(allowed_cores())));
+  return static_cast<std::size_t>(std::clamp(0.8 * memory_limit() / bytes, 1.0, static_cast<double>(allowed_cores())));
 }
 
 bool same_variable(const Variable& a, const Variable& b) {
@@ -75,8 +73,12 @@ bool says_the_same(const Result& old, const Result& built) {
     const Variable* twin = old.find(variable.name);
     return twin && same_variable(*twin, variable);
   };
-  return std::ranges::includes(old.attributes, built.attributes) && old.variables.size() == built.variables.size() &&
-         std::ranges::all_of(built.variables, held);
+  const auto without_provenance = [](std::map<std::string, std::string> attributes) {
+    for (const char* key : {"created", "command", "instruction_set", "experiment_file"}) attributes.erase(key);
+    return attributes;
+  };
+  return without_provenance(old.attributes) == without_provenance(built.attributes) &&
+         old.variables.size() == built.variables.size() && std::ranges::all_of(built.variables, held);
 }
 
 /// One run, from taking the lock to publishing.

@@ -153,6 +153,7 @@ void Worker::carry_out(Order order) {
              .kind = Report::Kind::summary,
              .last = true,
              .summary = summarise_entries(point, std::move(order.stored)),
+             .type = point.type,
              .numbers = point.numbers});
   } catch (const std::bad_alloc&) {
     report_({.id = order.id, .kind = Report::Kind::error, .last = true, .entry = "out of memory"});
