@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <future>
 
+#include "core/memory.hpp"
 #include "journal/lock.hpp"
 #include "sweep/changes.hpp"
 #include "sweep/dispatcher.hpp"
