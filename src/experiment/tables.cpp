@@ -34,19 +34,6 @@ std::vector<std::size_t> widths_of(const std::vector<Row>& rows) {
   return widths;
 }
 
-/// Rounded to the second digit of its error.
-std::string measurement_text(double value, double error) {
-  if (std::isnan(value)) return "-";
-  if (value == std::round(value) && std::abs(value) < 1e15 && !(error > 0)) return fmt::format("{:.0f}", value);
-  if (!(error > 0) || !std::isfinite(error) || !std::isfinite(value)) return fmt::format("{:.5g}", value);
-  const int decimals = 1 - static_cast<int>(std::floor(std::log10(error)));
-  if (decimals <= 8 && std::max(std::abs(value), error) < 1e9) {
-    return fmt::format("{0:.{2}f} +/- {1:.{2}f}", value, error, std::max(decimals, 0));
-  }
-  const int exponent = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
-  return fmt::format("{:.{}e} +/- {:.1e}", value, std::clamp(exponent + decimals, 1, 15), error);
-}
-
 std::string cell(const Variable& variable, const Variable* errors, std::size_t point) {
   if (variable.is_text()) return variable.text(point).empty() ? "-" : variable.text(point);
   return measurement_text(variable.number(point), errors != nullptr ? errors->number(point) : 0);
@@ -207,6 +194,18 @@ std::string table(const Result& result, bool brief, std::size_t max_rows) {
 }
 
 }  // namespace
+
+std::string measurement_text(double value, double error) {
+  if (std::isnan(value)) return "-";
+  if (value == std::round(value) && std::abs(value) < 1e15 && !(error > 0)) return fmt::format("{:.0f}", value);
+  if (!(error > 0) || !std::isfinite(error) || !std::isfinite(value)) return fmt::format("{:.5g}", value);
+  const int decimals = 1 - static_cast<int>(std::floor(std::log10(error)));
+  if (decimals <= 8 && std::max(std::abs(value), error) < 1e9) {
+    return fmt::format("{0:.{2}f} +/- {1:.{2}f}", value, error, std::max(decimals, 0));
+  }
+  const int exponent = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
+  return fmt::format("{:.{}e} +/- {:.1e}", value, std::clamp(exponent + decimals, 1, 15), error);
+}
 
 std::string aligned(const std::vector<Row>& rows) {
   const std::vector<std::size_t> widths = widths_of(rows);

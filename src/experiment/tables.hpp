@@ -28,6 +28,9 @@ std::string full_table(const Result& result);
 /// The datasets that have one value for each point.
 std::vector<const Variable*> per_point(const Result& result);
 
+/// Such as "0.693 +/- 0.012": rounded to the second digit of the error, if that is positive.
+std::string measurement_text(double value, double error);
+
 /// Lines in which the cells of each column start at the same place.
 std::string aligned(const std::vector<std::vector<std::string>>& rows);
 
