@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "longtau/analysis.hpp"
+#include "longtau/error.hpp"
 #include "longtau/fields.hpp"
 #include "longtau/model.hpp"
 

@@ -95,6 +95,9 @@ std::vector<double> expand_range(const Value& written, const std::string& name, 
   if (!problems.empty()) throw InputError(std::move(problems));
 
   if (range.step && !range.count && range.scale != "log") return stepped(range, *range.step, written, name);
+  if (logarithmic && !range.step && !range.count && range.from > 0 && range.to > 0) {
+    range.count = 1 + std::lround(10 * std::abs(std::log10(range.to) - std::log10(range.from)));  // ten to a decade
+  }
   if (range.step || !range.count) {
     throw InputError(written.where, name + " needs either a step, or a count (which may have scale: log)");
   }

@@ -1,4 +1,10 @@
 longtau_layer(models USES numerics methods table hdf5)
 longtau_register(models
   data
+  langevin
+  fbm
+  fractional_events
+  markov_events
+  nonlinear_events
+  power_law_events
 )

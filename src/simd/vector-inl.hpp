@@ -63,7 +63,7 @@ HWY_INLINE void for_each_vector(std::size_t size, Body&& body) {
 /// Running sums along time, a vector at a time.
 class RunningSum {
  public:
-  explicit RunningSum(double start) : carry_(all(start)) {}
+  explicit RunningSum(double start = 0) : carry_(all(start)) {}
 
   HWY_INLINE V operator()(V x) {
     LONGTAU_UNROLL
@@ -192,6 +192,24 @@ HWY_INLINE V estrin(const double* coefficients, V x) {
       terms[i] = fma(terms[i + stride], x, terms[i]);
   }
   return terms[0];
+}
+
+/// 2^(x y) for |x y| < 1000, to 3e-16. The polynomial is the Taylor series shortened by Chebyshev economisation.
+HWY_INLINE V exp2_of_product(V x, V y) {
+  static constexpr double terms[] = {1.0,
+                                     0.69314718055995,
+                                     0.24022650695910158,
+                                     0.05550410866444768,
+                                     0.009618129107587253,
+                                     0.0013333558230170627,
+                                     0.00015403530463727982,
+                                     1.5252657257186041e-05,
+                                     1.3215432534254118e-06,
+                                     1.020869083593037e-07,
+                                     7.074194562613105e-09};
+  const V rounder = all(0x1.8p52);  // adding it leaves the nearest integer in the low bits
+  const V whole = fma(x, y, rounder);
+  return from_bits(bits(estrin<11>(terms, hn::MulSub(x, y, whole - rounder))) + hn::ShiftLeft<52>(bits(whole)));
 }
 
 }  // namespace longtau::simd::HWY_NAMESPACE

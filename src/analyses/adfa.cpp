@@ -1,0 +1,69 @@
+// Asymmetric DFA: windows are sorted by the sign of the linear trend of the channel within them.
+#include <cmath>
+
+#include "analyses/fluctuation.hpp"
+
+namespace longtau {
+namespace {
+
+/// For each scale: the squared residuals and the number of rising windows, then of falling ones.
+class SortedResiduals final : public FluctuationAccumulator {
+ public:
+  explicit SortedResiduals(const FluctuationAnalysis& analysis) : FluctuationAccumulator(analysis, 4) {}
+
+ private:
+  void add(const WindowBatch& batch) override {
+    double* sums = values_of(batch.scale);
+    for (std::size_t i = 0; i < batch.residuals.size(); ++i) {
+      if (batch.residuals[i] == 0) count_flat(1);
+      if (batch.residuals[i] == 0 || batch.trends[i] == 0) continue;
+      double* side = sums + 2 * static_cast<std::size_t>(batch.trends[i] < 0);
+      side[0] += batch.residuals[i];
+      side[1] += 1;
+    }
+  }
+};
+
+class Adfa final : public FluctuationAnalysis {
+ public:
+  static constexpr std::string_view name = "adfa";
+  static constexpr std::string_view summary = "asymmetric DFA: separate exponents for windows that trend up and down";
+  using Params = FluctuationParams;
+  using FluctuationAnalysis::FluctuationAnalysis;
+
+  std::unique_ptr<Accumulator> start() const override { return std::make_unique<SortedResiduals>(*this); }
+
+  Record estimate(const Sums& sums) const override {
+    Record record = begin_record(sums);
+    const PowerLaw up = add_side(record, sums, 0, "up", "rising");
+    const PowerLaw down = add_side(record, sums, 2, "down", "falling");
+    record.scalar("asymmetry", "H+ less H-", up.line.slope - down.line.slope);
+    record.scalar("fit_from", "start of the fitted range", std::min(up.used.from, down.used.from)).detail();
+    record.scalar("fit_to", "end of the fitted range", std::max(up.used.to, down.used.to)).detail();
+    return record;
+  }
+
+ private:
+  PowerLaw add_side(Record& record, const Sums& sums, std::size_t offset, const std::string& side,
+                    const std::string& trend) const {
+    std::vector<double> fluctuations;
+    std::vector<double> windows;
+    for (std::size_t i = 0; i < scales().size(); ++i) {
+      windows.push_back(sums.values[4 * i + offset + 1]);
+      fluctuations.push_back(std::sqrt(sums.values[4 * i + offset] / (windows.back() * scales()[i])));
+    }
+    const PowerLaw law = fit(fluctuations, sums);
+    record.scalar("hurst_" + side, "exponent of " + trend + " windows", law.line.slope);
+    record.curve("F_" + side, "F(n) of " + trend + " windows", {"n"}, std::move(fluctuations))
+        .log()
+        .drawn_with(offset == 0 ? "" : "F_up");
+    record.curve("count_" + side, trend + " windows", {"n"}, std::move(windows)).detail();
+    return law;
+  }
+};
+
+}  // namespace
+
+void add_adfa(Catalogue& catalogue) { catalogue.add_analysis<Adfa>(); }
+
+}  // namespace longtau

@@ -1,0 +1,76 @@
+// Detrended fluctuation analysis (Peng et al., 1994). F(n)^2 is the mean squared residual of the profile, over all
+// windows of all replicas.
+#include <algorithm>
+#include <cmath>
+
+#include "analyses/fluctuation.hpp"
+#include "simd/series.hpp"
+
+namespace longtau {
+namespace {
+
+/// For each scale: the sum of squared residuals, and the number of windows.
+class Residuals final : public FluctuationAccumulator {
+ public:
+  explicit Residuals(const FluctuationAnalysis& analysis) : FluctuationAccumulator(analysis, 2) {}
+
+ private:
+  void add(const WindowBatch& batch) override {
+    const simd::Extent extent = simd::extent(batch.residuals);
+    double* sums = values_of(batch.scale);
+    sums[0] += extent.sum;
+    sums[1] += static_cast<double>(batch.residuals.size());
+    if (extent.least == 0) count_flat(static_cast<double>(std::ranges::count(batch.residuals, 0)));
+  }
+};
+
+class Dfa final : public FluctuationAnalysis {
+ public:
+  static constexpr std::string_view name = "dfa";
+  static constexpr std::string_view summary = "detrended fluctuation analysis: F(n), its exponent and its crossover";
+
+  struct Params : FluctuationParams {
+    std::optional<Interval> crossover_fit;
+
+    void describe(Fields& fields) {
+      FluctuationParams::describe(fields);
+      fields
+          .add("crossover_fit", crossover_fit,
+               "scales on which two lines are fitted; by default those with at least ten windows")
+          .within(above(0))
+          .summary_only();
+    }
+  };
+
+  Dfa(const Params& params, const Channel& channel)
+      : FluctuationAnalysis(params, channel), crossover_fit_(params.crossover_fit.value_or(reliable_scales())) {}
+
+  std::unique_ptr<Accumulator> start() const override { return std::make_unique<Residuals>(*this); }
+
+  Record estimate(const Sums& sums) const override {
+    std::vector<double> fluctuations;
+    std::vector<double> windows;
+    for (std::size_t i = 0; i < scales().size(); ++i) {
+      windows.push_back(sums.values[2 * i + 1]);
+      fluctuations.push_back(std::sqrt(sums.values[2 * i] / (windows.back() * scales()[i])));
+    }
+    const PowerLaw law = fit(fluctuations, sums);
+    const LogPoints logs(scales(), fluctuations, crossover_fit_);
+
+    Record record = begin_record(sums);
+    record.curve("F", "fluctuation F(n)", {"n"}, std::move(fluctuations)).log();
+    law.report(record, "hurst", "DFA exponent", "F");
+    record.scalar("crossover", "knee of the best two-line fit", std::exp(knee(logs.x, logs.y))).log();
+    record.curve("count", "windows", {"n"}, std::move(windows)).detail();
+    return record;
+  }
+
+ private:
+  Interval crossover_fit_;
+};
+
+}  // namespace
+
+void add_dfa(Catalogue& catalogue) { catalogue.add_analysis<Dfa>(); }
+
+}  // namespace longtau

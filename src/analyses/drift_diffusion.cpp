@@ -1,0 +1,207 @@
+// The standard reconstruction of a Langevin equation: in each bin of y, drift = <dy> / dt and diffusion = <dy^2> / dt.
+// That is b(y), twice the D2 of the Kramers-Moyal convention.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "longtau/catalogue.hpp"
+#include "numerics/binning.hpp"
+#include "numerics/linear.hpp"
+#include "numerics/regression.hpp"
+#include "simd/series.hpp"
+
+namespace longtau {
+namespace {
+
+/// The sums of a bin, in the order of simd::add_steps.
+struct StepSums {
+  double y, dy, dy2, dy4, count;
+};
+constexpr std::size_t sums_per_bin = sizeof(StepSums) / sizeof(double);
+
+class Steps final : public Accumulator {
+ public:
+  explicit Steps(const Binning& binning) : cells_(binning, simd::step_cell_width) {}
+
+  void push(std::span<const double> samples) override {
+    const simd::Extent extent = simd::extent(samples);
+    const simd::CellMap map = cells_.cover(extent.least, extent.greatest);
+    if (!std::isnan(last_)) simd::add_steps(std::array{last_, samples.front()}, map, cells_.data());
+    simd::add_steps(samples, map, cells_.data());
+    last_ = samples.back();
+  }
+  void gap(std::uint64_t /*missing*/) override { last_ = not_a_number; }
+  Sums take() override { return cells_.take(); }
+  void archive(Archive& archive) override { archive(cells_, last_); }
+
+ private:
+  Cells cells_;
+  double last_ = not_a_number;
+};
+
+struct Curves {
+  std::vector<double> y, drift, diffusion, count, fourth;
+};
+
+struct Zero {
+  double y = not_a_number;
+  double slope = not_a_number;
+};
+
+/// The stable zero of the drift around which most of the series lies. It starts where the drift, summed over the
+/// samples from below, is greatest, and is refined by parabolas through the bins within about a standard deviation.
+Zero stable_zero(const Curves& c) {
+  std::vector<std::size_t> known;
+  double total = 0;
+  double mean = 0;
+  double flux = 0;
+  double greatest = -infinity;
+  Zero zero;
+  for (std::size_t i = 0; i < c.y.size(); ++i) {
+    if (std::isnan(c.drift[i])) continue;
+    known.push_back(i);
+    total += c.count[i];
+    mean += c.count[i] * c.y[i];
+    if ((flux += c.count[i] * c.drift[i]) > greatest) {
+      greatest = flux;
+      zero.y = c.y[i];
+    }
+  }
+  if (known.size() < 5) return {};
+  double reach = 0;
+  for (const std::size_t i : known) reach += c.count[i] / total * std::abs(c.y[i] - mean / total);
+  reach = std::max(reach, 1.5 * (c.y[known.back()] - c.y[known.front()]) / static_cast<double>(known.size()));
+
+  for (int round = 0; round < 4; ++round) {
+    std::vector<double> matrix;
+    std::vector<double> target;
+    for (const std::size_t i : known) {
+      const double u = (c.y[i] - zero.y) / reach;
+      const double weight = std::sqrt(c.count[i] / total) * std::exp(-u * u / 4);
+      matrix.insert(matrix.end(), {weight, weight * u, weight * u * u});
+      target.push_back(weight * c.drift[i]);
+    }
+    const std::vector<double> parabola = least_squares(matrix, target);
+    zero = {zero.y - reach * parabola[0] / parabola[1], parabola[1] / reach};
+    if (!(zero.slope < 0 && zero.y > c.y[known.front()] && zero.y < c.y[known.back()])) return {};
+  }
+  return zero;
+}
+
+/// The mean of `term(bin)` over the samples in the bins where it is known.
+template <class Term>
+double mean_over_samples(const Curves& c, Term term) {
+  double sum = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < c.y.size(); ++i) {
+    if (std::isnan(term(i))) continue;
+    sum += c.count[i] * term(i);
+    total += c.count[i];
+  }
+  return sum / total;
+}
+
+class DriftDiffusion final : public Analysis {
+ public:
+  static constexpr std::string_view name = "drift_diffusion";
+  static constexpr std::string_view summary =
+      "the standard reconstruction of drift and diffusion from binned increments";
+
+  struct Params {
+    std::int64_t bins = 50;
+    std::optional<Interval> range;
+    std::int64_t min_count = 20;
+
+    void describe(Fields& fields) {
+      fields.add("bins", bins, "number of bins of y").within(closed(1, 1e4));
+      fields.add("range", range, "by default that of the data; steps from outside it are counted as below and above");
+      fields.add("min_count", min_count, "bins with fewer steps are NaN").within(at_least(1)).summary_only();
+    }
+  };
+
+  DriftDiffusion(const Params& params, const Channel& channel)
+      : params_(params),
+        channel_(channel),
+        binning_({.integer = channel.integer && !params.range,
+                  .range = params.range,
+                  .bins = params.bins,
+                  .width = sums_per_bin,
+                  .fineness = 8}) {}
+
+  std::unique_ptr<Accumulator> start() const override { return std::make_unique<Steps>(binning_); }
+  void align(std::span<Sums> parts) const override { binning_.align(parts); }
+  Cost cost() const override { return {0.7, 512 * static_cast<double>(params_.bins)}; }
+
+  Record estimate(const Sums& sums) const override {
+    const Bins bins = binning_.bins(sums);
+    const Curves c = curves_of(bins);
+    if (std::ranges::all_of(c.drift, [](double drift) { return std::isnan(drift); })) {
+      throw Failure(fmt::format("no bin has {} steps; the series is too short{}", params_.min_count,
+                                params_.range ? ", or lies outside the range" : " for so many bins"));
+    }
+    if (std::ranges::none_of(c.diffusion, [](double b) { return b > 0; })) throw Failure("the series is constant");
+
+    Record record;
+    record.abscissa("y", "y", c.y);
+    record.curve("drift", "drift a(y)", {"y"}, c.drift);
+    record.curve("diffusion", "diffusion b(y)", {"y"}, c.diffusion);
+    record.curve("count", "steps in the bin", {"y"}, c.count).detail();
+    const Zero zero = stable_zero(c);
+    record.scalar("zero", "stable zero of the drift", zero.y);
+    record.scalar("slope", "slope of the drift at its zero", zero.slope);
+    // Pawula's theorem: a diffusion has normal increments, whose ratio is 1. Jumps raise it.
+    record.curve("fourth", "<dy^4> / 3 <dy^2>^2", {"y"}, c.fourth).role = Quantity::Role::detail;
+    record.scalar("fourth_ratio", "<dy^4> / 3 <dy^2>^2, 1 for a diffusion",
+                  mean_over_samples(c, [&](std::size_t i) { return c.fourth[i]; }));
+    if (const double ratio = record.value("fourth_ratio"); ratio > 1.5) {
+      record.notes.push_back(
+          fmt::format("the increments' fourth moment is {:.2g} times that of a diffusion: the series has jumps, "
+                      "or is sampled too coarsely for a Langevin equation",
+                      ratio));
+    }
+    record.scalar("below", "steps from below the first bin", bins.below).detail();
+    record.scalar("above", "steps from above the last bin", bins.above).detail();
+    compare_with_truth(record, c, "drift", c.drift);
+    compare_with_truth(record, c, "diffusion", c.diffusion);
+    return record;
+  }
+
+ private:
+  Curves curves_of(const Bins& bins) const {
+    Curves c;
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+      const double* row = &bins.sums[i * sums_per_bin];
+      const StepSums s{row[0], row[1], row[2], row[3], row[4]};
+      const double count = s.count >= static_cast<double>(params_.min_count) ? s.count : not_a_number;
+      c.y.push_back(s.count > 0 ? s.y / s.count : (bins.edges[i] + bins.edges[i + 1]) / 2);
+      c.drift.push_back(s.dy / count / channel_.dt);
+      c.diffusion.push_back(s.dy2 / count / channel_.dt);
+      c.count.push_back(s.count);
+      c.fourth.push_back(std::isnormal(s.dy4) ? s.dy4 / s.dy2 * count / s.dy2 / 3 : not_a_number);
+    }
+    return c;
+  }
+
+  void compare_with_truth(Record& record, const Curves& c, const std::string& curve,
+                          const std::vector<double>& measured) const {
+    const auto truth = channel_.truth.find(curve);
+    if (truth == channel_.truth.end()) return;
+    std::vector<double> exact;
+    for (std::size_t i = 0; i < c.y.size(); ++i)
+      exact.push_back(std::isnan(measured[i]) ? not_a_number : truth->second(c.y[i]));
+    const double squares = mean_over_samples(c, [&](std::size_t i) { return std::pow(measured[i] - exact[i], 2); });
+    record.scalar(curve + "_rms", "RMS distance from the true " + curve, std::sqrt(squares));
+    record.curve(curve + "_true", "true " + curve, {"y"}, std::move(exact)).reference_for(curve);
+  }
+
+  Params params_;
+  Channel channel_;
+  Binning binning_;
+};
+
+}  // namespace
+
+void add_drift_diffusion(Catalogue& catalogue) { catalogue.add_analysis<DriftDiffusion>(); }
+
+}  // namespace longtau

@@ -1,0 +1,107 @@
+#include "models/event_model.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/bind.hpp"
+#include "core/text.hpp"
+#include "numerics/distributions.hpp"
+
+namespace longtau {
+
+void EventParams::describe(Fields& fields) {
+  const Bounds narrow{simd::IntervalStep::min_boundary, 0.5, true, false};
+  fields.add("sigma", sigma, "size of a step of the interval").within(narrow);
+  fields.add("boundary", boundary, "intervals are clipped to [boundary, 1 - boundary]; sigma by default")
+      .within(narrow);
+  fields.add("window", window, "time in which events are counted").within(closed(1e-6, 1e9));
+  fields.add("length", length, "windows in a replica").within(closed(1, max_length));
+  fields.add("start", start, "first interval: a number, uniform, or stationary (the law at a random instant)");
+  fields.add("burn_in", burn_in, "windows that are dropped before the replica begins").within(closed(0, max_length));
+}
+
+void HurstEventParams::describe(Fields& fields) {
+  fields.add("hurst", hurst, "Hurst index H; intervals near a wall have the exponent 1/H - 2")
+      .within(closed(0.02, 0.99));
+  EventParams::describe(fields);
+}
+
+EventModel::EventModel(const EventParams& params, const EventDynamics& dynamics)
+    : params_(params), dynamics_(dynamics), boundary_(params.boundary.value_or(params.sigma)) {
+  params_.start = lowercase(params.start);
+  if (params_.start != "stationary" && params_.start != "uniform") {
+    fixed_start_ = to_number(params.start);
+    if (!fixed_start_ || *fixed_start_ < boundary_ || *fixed_start_ > 1 - boundary_) {
+      throw ParameterError("start", fmt::format("is {}; expected stationary, uniform, or a number in [{:g}, {:g}]",
+                                                params.start, boundary_, 1 - boundary_));
+    }
+  }
+  if (expected_events() > 100 * max_length) {
+    throw ParameterError("length", fmt::format("and window ask for about {:.2g} events; the limit is {:g}",
+                                               expected_events(), 100 * max_length));
+  }
+}
+
+double EventModel::expected_events() const { return 2 * static_cast<double>(params_.length) * params_.window; }
+
+Shape EventModel::shape() const {
+  return {.kind = Kind::intervals,
+          .length = static_cast<std::uint64_t>(std::ceil(expected_events())),
+          .windows = static_cast<std::uint64_t>(params_.length),
+          .ends_by_windows = true,
+          .burn_in = static_cast<std::uint64_t>(params_.burn_in),
+          .dt = params_.window};
+}
+
+Cost EventModel::cost() const { return {1.2 + (dynamics_.mu != 0 ? 0.9 : 0) + (dynamics_.noise_hurst != 0.5 ? 1 : 0)}; }
+
+// A random instant falls in an interval with a probability that grows with its length, hence one more power of tau.
+double EventModel::first_interval(double uniform) const {
+  if (fixed_start_) return *fixed_start_;
+  const Interval walls{boundary_, 1 - boundary_};
+  if (params_.start == "uniform") return std::lerp(walls.from, walls.to, uniform);
+  const double a = dynamics_.near_zero + 2;
+  if (dynamics_.near_one != 0) return truncated_beta_quantile(a, dynamics_.near_one + 1, walls, uniform);
+  // A pure power law, measured from the wall that it leans on so that nothing overflows.
+  const double near = a > 0 ? walls.to : walls.from;
+  const double span = std::log((a > 0 ? walls.from : walls.to) / near);
+  const double tau = near * std::exp(a == 0 ? uniform * span : std::log1p(uniform * std::expm1(a * span)) / a);
+  return std::clamp(tau, walls.from, walls.to);
+}
+
+EventState EventModel::first_state(Rng& rng) const {
+  std::call_once(prepared_, [this] {
+    const double variance = params_.sigma * params_.sigma;
+    step_.emplace(simd::IntervalStep{params_.sigma, boundary_, variance * dynamics_.push_up,
+                                     variance * dynamics_.push_down, dynamics_.mu});
+    const double events = expected_events() + 2 * static_cast<double>(params_.burn_in) * params_.window;
+    if (dynamics_.noise_hurst != 0.5) noise_ = StreamingNoise::design(dynamics_.noise_hurst, events);
+  });
+  EventState state{first_interval(rng.uniform())};
+  if (noise_) state.noise = noise_->start(rng);
+  return state;
+}
+
+void EventModel::step(std::span<EventState* const> states, simd::Rows rows) const {
+  if (noise_) simd::step_ladder(noise_->ladder(), members(states, &EventState::noise), rows);
+  std::array<double, simd::max_lanes> tau{};
+  for (std::size_t i = 0; i < states.size(); ++i) tau[i] = states[i]->tau;
+  simd::step_intervals(*step_, tau, rows);
+  for (std::size_t i = 0; i < states.size(); ++i) states[i]->tau = tau[i];
+}
+
+Record EventModel::summarise(std::uint64_t steps, std::span<const double> /*tallies*/) const {
+  const double crossings = static_cast<double>(steps) * std::pow(params_.sigma, 1 / dynamics_.noise_hurst);
+  Record record;
+  record.scalar("crossings", "times that all replicas together could cross from wall to wall", crossings).detail();
+  if (crossings < 1) {
+    record.notes.push_back(fmt::format(
+        "the replicas together cover only {:.2g} of the time that an interval takes to cross from wall to wall, so the "
+        "results depend on how they start; raise sigma or length",
+        crossings));
+  }
+  return record;
+}
+
+}  // namespace longtau

@@ -1,0 +1,113 @@
+#include <mutex>
+#include <utility>
+
+#include "longtau/catalogue.hpp"
+#include "models/lane_model.hpp"
+#include "numerics/fractional_noise.hpp"
+
+namespace longtau {
+namespace {
+
+/// A whole path, made when its first sample is asked for. A checkpoint needs only its stream and its position.
+class ExactPath final : public Path {
+ public:
+  ExactPath(std::shared_ptr<const ExactNoise> noise, const Rng& rng) : noise_(std::move(noise)), rng_(rng) {}
+  ~ExactPath() override { spare() = std::move(work_); }
+
+  void fill(std::span<double> samples) override {
+    if (work_.empty()) {
+      work_ = std::move(spare());
+      noise_->generate(rng_, work_);
+    }
+    noise_->read(work_, position_, samples);
+    position_ += samples.size();
+  }
+  void archive(Archive& archive) override { archive(position_); }
+
+ private:
+  /// Fresh pages cost as much as the transform, so each path leaves its memory to the thread's next.
+  static simd::Buffer& spare() {
+    thread_local simd::Buffer buffer;
+    return buffer;
+  }
+
+  std::shared_ptr<const ExactNoise> noise_;
+  Rng rng_;
+  simd::Buffer work_;
+  std::uint64_t position_ = 0;
+};
+
+class Streaming final : public LaneModel<simd::LadderState> {
+ public:
+  Streaming(double hurst, double length) : hurst_(hurst), length_(length) {}
+  Shape shape() const override { return {}; }
+
+ private:
+  simd::LadderState first_state(Rng& rng) const override {
+    std::call_once(prepared_, [this] { noise_ = StreamingNoise::design(hurst_, length_); });
+    return noise_->start(rng);
+  }
+  void step(std::span<simd::LadderState* const> states, simd::Rows rows) const override {
+    simd::step_ladder(noise_->ladder(), states, rows);
+  }
+
+  double hurst_;
+  double length_;
+  mutable std::once_flag prepared_;
+  mutable std::shared_ptr<const StreamingNoise> noise_;
+};
+
+class Fbm final : public Model {
+ public:
+  static constexpr std::string_view name = "fbm";
+  static constexpr std::string_view summary =
+      "fractional Brownian motion; its increments are unit fractional Gaussian noise";
+  /// Fixed, so that a result does not depend on the machine's memory. Such a path takes 450 MB.
+  static constexpr std::int64_t longest_exact = 1 << 24;
+
+  struct Params {
+    double hurst = 0.5;
+    std::int64_t length = 1 << 16;
+    std::string method = "auto";
+
+    void describe(Fields& fields) {
+      fields.add("hurst", hurst, "Hurst index").within(closed(0.02, 0.99));
+      fields.add("length", length, "steps in a replica").within(closed(1, max_length));
+      fields
+          .add("method", method,
+               "exact holds the whole path, streaming takes constant memory; auto is exact up to 2^24 steps")
+          .one_of({"auto", "exact", "streaming"});
+    }
+  };
+
+  explicit Fbm(const Params& params)
+      : hurst_(params.hurst),
+        length_(static_cast<std::size_t>(params.length)),
+        exact_(params.method == "exact" || (params.method == "auto" && params.length <= longest_exact)),
+        streaming_(params.hurst, static_cast<double>(params.length)) {}
+
+  Shape shape() const override { return {.kind = Kind::steps, .length = length_}; }
+  Cost cost() const override { return exact_ ? Cost{10, ExactNoise::bytes(length_)} : Cost{1.8}; }
+  std::size_t lanes() const override { return exact_ ? 1 : streaming_.lanes(); }
+
+  std::unique_ptr<Path> start(Rng rng) const override {
+    if (!exact_) return streaming_.start(rng);
+    return std::make_unique<ExactPath>(ExactNoise::design(hurst_, length_), rng);
+  }
+
+  void fill(std::span<Path* const> paths, std::span<double* const> rows, std::size_t count) const override {
+    exact_ ? Model::fill(paths, rows, count) : streaming_.fill(paths, rows, count);
+  }
+
+ private:
+  double hurst_;
+  std::size_t length_;
+  bool exact_;
+  Streaming streaming_;
+};
+
+}  // namespace
+
+void add_fbm(Catalogue& catalogue) { catalogue.add_model<Fbm>(); }
+
+}  // namespace longtau

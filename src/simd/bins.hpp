@@ -1,0 +1,35 @@
+/// Kernels of histograms.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace longtau::simd {
+
+/// The cell of x is floor((u - origin) scale + bias) - first, kept within [0, count), where u is x or log10 x.
+/// The value `top` goes to the cell before the last.
+struct CellMap {
+  bool logarithmic;
+  double origin;
+  double scale;
+  double bias;
+  double first;
+  std::size_t count;
+  double top;
+};
+
+/// Adds 1 to the cell of each value.
+void count_cells(std::span<const double> x, const CellMap& map, double* cells);
+
+/// Doubles in a cell of add_steps(), of which the first five are used.
+inline constexpr std::size_t step_cell_width = 8;
+
+/// Adds y, dy, dy^2, dy^4 and 1 to the cell of y[i], where dy = y[i + 1] - y[i].
+void add_steps(std::span<const double> y, const CellMap& map, double* cells);
+
+std::size_t count_at_least(std::span<const double> x, double threshold);
+
+/// out[i] = min(x[i], 1 - x[i]).
+void fold(std::span<const double> x, double* out);
+
+}  // namespace longtau::simd
