@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(longtau VERSION 1.0.0 LANGUAGES C CXX
+file(STRINGS include/longtau/version.hpp version REGEX "version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(longtau VERSION ${version} LANGUAGES C CXX
   DESCRIPTION "Simulate, sweep and analyse time series with memory")
 
 option(LONGTAU_TESTS "Build the tests" OFF)
@@ -25,7 +27,11 @@ include(scripts/cmake/layer.cmake)
 foreach(folder formula core simd numerics methods table hdf5 yaml models analyses engine experiment journal sweep mpi report cli)
   add_subdirectory(src/${folder})
 endforeach()
+include(scripts/cmake/library.cmake)
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(scripts/cmake/install.cmake)
+endif()
 if(LONGTAU_TESTS)
   enable_testing()
   add_subdirectory(tests)

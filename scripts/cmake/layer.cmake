@@ -2,7 +2,8 @@
 add_library(longtau_options INTERFACE)
 target_compile_options(longtau_options INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition
-  $<$<BOOL:${LONGTAU_WERROR}>:-Werror>)
+  $<$<BOOL:${LONGTAU_WERROR}>:-Werror>
+  $<$<CONFIG:>:-O2>)  # a project that fetches this one may name no build type
 target_include_directories(longtau_options INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(longtau_options INTERFACE fmt::fmt)
 

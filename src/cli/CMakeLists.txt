@@ -30,8 +30,6 @@ file(CONFIGURE OUTPUT commands.cpp CONTENT "#include \"cli/command.hpp\"
 namespace longtau::cli {\n${declarations}std::vector<Command> commands() { return {${calls}}; }\n}\n")
 target_sources(longtau_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
 
-if(TARGET longtau_engine)
-  add_executable(longtau main.cpp)
-  target_link_libraries(longtau PRIVATE longtau_cli)
-  set_target_properties(longtau PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(longtau main.cpp)
+target_link_libraries(longtau PRIVATE longtau_cli)
+set_target_properties(longtau PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(longtau_examples CXX)
+
+set(LONGTAU_GIT "" CACHE STRING "A git URL to build longtau from; if empty, an installed longtau is used")
+if(LONGTAU_GIT)
+  include(FetchContent)
+  FetchContent_Declare(longtau GIT_REPOSITORY ${LONGTAU_GIT} GIT_TAG main)
+  FetchContent_MakeAvailable(longtau)
+else()
+  find_package(longtau 1.0 REQUIRED)
+endif()
+
+foreach(example analyse simulate sweep extend)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE longtau::longtau)
+endforeach()

@@ -1,0 +1,24 @@
+#include "longtau/run.hpp"
+
+#include "sweep/sweep.hpp"
+
+namespace longtau {
+namespace {
+
+Result run(const ExperimentSource& source, const RunOptions& options, const Catalogue& catalogue) {
+  const SweepOptions sweep{
+      .threads = options.threads, .time_limit = options.time_limit, .overwrite = options.overwrite};
+  return run_sweep(source, catalogue, options.output, sweep).result;
+}
+
+}  // namespace
+
+Result run_experiment(const std::string& path, const RunOptions& options, const Catalogue& catalogue) {
+  return run(ExperimentSource::from_file(path, options.sets), options, catalogue);
+}
+
+Result run_experiment_text(const std::string& text, const RunOptions& options, const Catalogue& catalogue) {
+  return run({.text = text, .sets = options.sets}, options, catalogue);
+}
+
+}  // namespace longtau
