@@ -27,6 +27,7 @@ struct Value {
   Value(std::string scalar) : type(Type::scalar), text(std::move(scalar)) {}
   Value(double number);
   Value(int number) : Value(static_cast<double>(number)) {}
+  Value(bool flag) : Value(flag ? "true" : "false") {}
   static Value list(std::vector<Value> items);
   /// Keys may be dotted paths: `Value::map({{"dt", 0.01}, {"persistence.order", 7}})`.
   static Value map(std::initializer_list<std::pair<std::string_view, Value>> entries = {});

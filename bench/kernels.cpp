@@ -1,0 +1,131 @@
+// The kernels on their own, in time for each element. LONGTAU_SIMD picks the instruction set.
+#include <benchmark/benchmark.h>
+
+#include <cmath>
+
+#include "numerics/binning.hpp"
+#include "numerics/detrending.hpp"
+#include "numerics/fractional_noise.hpp"
+#include "numerics/spectrum.hpp"
+#include "simd/series.hpp"
+
+namespace longtau {
+namespace {
+
+constexpr std::size_t block = 1024;
+
+template <class Body>
+void measure(benchmark::State& state, std::size_t elements, Body body) {
+  for ([[maybe_unused]] auto round : state) {
+    body();
+    benchmark::ClobberMemory();
+  }
+  using benchmark::Counter;
+  state.counters["each"] =
+      Counter(static_cast<double>(elements), Counter::kIsIterationInvariantRate | Counter::kInvert);
+}
+
+simd::Buffer noise(std::size_t size = block) {
+  simd::Buffer x(size);
+  Rng().normals(x);
+  return x;
+}
+
+/// Times `step(states, rows)` on fresh noise, whose cost is included.
+template <class State, class Step>
+void measure_lanes(benchmark::State& state, const State& first, Step step) {
+  const auto lanes = static_cast<std::size_t>(state.range(0));
+  simd::Buffer memory(lanes * (block + simd::max_width));
+  std::vector<State> states(lanes, first);
+  std::vector<State*> pointers;
+  std::vector<double*> rows;
+  Rng rng;
+  for (std::size_t i = 0; i < lanes; ++i) {
+    pointers.push_back(&states[i]);
+    rows.push_back(&memory[i * (block + simd::max_width)]);
+  }
+  measure(state, lanes * block, [&] {
+    for (double* row : rows) rng.normals({row, block});
+    step(pointers, simd::Rows{rows, block});
+  });
+}
+
+void normals(benchmark::State& state) {
+  simd::Buffer x(block);
+  Rng rng;
+  measure(state, block, [&] { rng.normals(x); });
+}
+BENCHMARK(normals);
+
+void intervals(benchmark::State& state, double mu) {
+  const simd::PreparedIntervalStep step({1e-4, 1e-4, -3e-9, -3e-9, mu});
+  measure_lanes(state, 0.3, [&](std::span<double*> tau, simd::Rows rows) {
+    simd::step_intervals(step, {tau[0], tau.size()}, rows);
+  });
+}
+BENCHMARK_CAPTURE(intervals, markov, 0)->Arg(1)->Arg(32);
+BENCHMARK_CAPTURE(intervals, nonlinear, 0.31)->Arg(1)->Arg(32);
+
+void ladder(benchmark::State& state) {
+  const StreamingNoise design(0.7, 3e7);
+  measure_lanes(state, simd::LadderState{},
+                [&](auto& states, simd::Rows rows) { simd::step_ladder(design.ladder(), states, rows); });
+}
+BENCHMARK(ladder)->Arg(1)->Arg(32);
+
+void langevin(benchmark::State& state, const char* drift) {
+  simd::LangevinStep step{simd::LaneFunction(Formula(drift, {"y"})), simd::LaneFunction(Formula("1")), 0.01, -infinity,
+                          infinity};
+  step.set_persistence(std::vector(128, 0.6));
+  measure_lanes(state, simd::LangevinState{.coin = {1, 2, 3, 4}},
+                [&](auto& states, simd::Rows rows) { simd::step_langevin(step, states, rows); });
+}
+BENCHMARK_CAPTURE(langevin, linear, "-y")->Arg(1)->Arg(32);
+BENCHMARK_CAPTURE(langevin, sine, "-sin(y) - 0.1*y")->Arg(1)->Arg(32);
+
+void crossings(benchmark::State& state) {
+  const simd::Buffer x(block, 0.4);
+  simd::Buffer windows(block + simd::max_width);
+  simd::Buffer marks(windows);
+  measure(state, block, [&] { simd::find_crossings(x, 1, 0, windows.data(), marks.data()); });
+}
+BENCHMARK(crossings);
+
+void binned_steps(benchmark::State& state) {
+  const simd::Buffer x = noise();
+  const Binning binning({.bins = 50, .width = 5, .fineness = 8});
+  Cells cells(binning, simd::step_cell_width);
+  const simd::CellMap map = cells.cover(-4, 4);
+  measure(state, block, [&] { simd::add_steps(x, map, cells.data()); });
+}
+BENCHMARK(binned_steps);
+
+void spectrum(benchmark::State& state) {
+  const simd::Buffer x = noise();
+  const SpectrumPlan plan = SpectrumPlan::cascade(std::uint64_t{1} << 36, false);
+  Periodogram periodogram(plan);
+  measure(state, block, [&] { periodogram.push(x); });
+}
+BENCHMARK(spectrum);
+
+void detrending(benchmark::State& state) {
+  const simd::Buffer x = noise();
+  std::vector<double> scales(40);
+  for (std::size_t i = 0; i < scales.size(); ++i)
+    scales[i] = std::round(10 * std::pow(1e4, static_cast<double>(i) / 39));
+  const WindowPlan plan(2, scales, 1 << 22);
+  Detrender detrender(plan, [](const WindowBatch& batch) { benchmark::DoNotOptimize(batch); });
+  measure(state, block, [&] { detrender.push(x); });
+}
+BENCHMARK(detrending);
+
+void exact_noise(benchmark::State& state) {
+  const auto length = static_cast<std::size_t>(state.range(0));
+  const ExactNoise design(0.7, length);
+  simd::Buffer work;
+  measure(state, length, [&] { design.generate(Rng(), work); });
+}
+BENCHMARK(exact_noise)->Arg(1 << 16)->Arg(1 << 22);
+
+}  // namespace
+}  // namespace longtau
