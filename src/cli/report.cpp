@@ -1,0 +1,84 @@
+#include "report/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "cli/command.hpp"
+#include "cli/log.hpp"
+#include "hdf5/foreign_file.hpp"
+#include "hdf5/result_file.hpp"
+#include "longtau/error.hpp"
+
+namespace longtau::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+report::Guide parse_guide(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos)
+    throw InputError(fmt::format("--draw is '{}'; expected CURVE[:LABEL]=FORMULA", text));
+  const std::size_t colon = std::min(text.find(':'), equals);
+  const std::string formula = text.substr(equals + 1);
+  return {text.substr(0, colon), colon < equals ? text.substr(colon + 1, equals - colon - 1) : formula, formula};
+}
+
+void write_text(const fs::path& path, const std::string& text) {
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) throw Failure(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+int run(const Arguments& arguments, const Catalogue& /*catalogue*/) {
+  const std::vector<std::string>& paths = arguments.all("results");
+  std::vector<report::Source> sources;
+  for (const fs::path path : paths) {
+    const bool twin = std::ranges::count(paths, path.stem(), [](const fs::path& other) { return other.stem(); }) > 1;
+    sources.push_back({(twin ? path.parent_path().filename() / path.stem() : path.stem()).string(), read_result(path)});
+  }
+  const std::string output = arguments.text("output", fs::path(paths.front()).replace_extension(".html"));
+  if (is_hdf5(output))
+    throw InputError(fmt::format("{} is an HDF5 file, which the page would replace; name another with -o", output));
+  require_writable(output);
+  std::vector<report::Guide> guides;
+  for (const std::string& text : arguments.all("draw")) guides.push_back(parse_guide(text));
+
+  const report::Report page = report::make_report(sources, guides);
+  write_text(output, page.html);
+  if (arguments.has("figures")) {
+    const fs::path folder = arguments.text("figures");
+    fs::create_directories(folder);
+    for (const report::Picture& picture : page.pictures) write_text(folder / picture.name, picture.svg);
+  }
+  log_info(
+      fmt::format("wrote {} with {} figure{}", output, page.pictures.size(), page.pictures.size() == 1 ? "" : "s"));
+  return exit_done;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {
+      "report",
+      "Draw results on one self-contained HTML page",
+      {{.name = "results",
+        .value = "OUT.h5",
+        .help = "result files; a lone series is also drawn over the others",
+        .required = true,
+        .repeated = true},
+       {.name = "--output", .value = "OUT.html", .help = "the page; by default beside the first result", .letter = 'o'},
+       {.name = "--figures", .value = "FOLDER", .help = "also save each figure there as an SVG file"},
+       {.name = "--draw",
+        .value = "CURVE[:LABEL]=FORMULA",
+        .help = "draw a formula in x with a curve, as in psd_power=1/x",
+        .repeated = true}},
+      run};
+}
+
+}  // namespace longtau::cli
