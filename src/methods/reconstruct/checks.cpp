@@ -1,0 +1,157 @@
+#include "methods/reconstruct/checks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "numerics/distributions.hpp"
+
+namespace longtau::reconstruction {
+namespace {
+
+constexpr double mean_size = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;  // of a half-normal
+
+/// Tests whether a response is correlated with each of N covariates, within strata.
+template <std::size_t N>
+class Correlations {
+ public:
+  explicit Correlations(std::size_t strata) : strata_(strata) {}
+
+  void add(std::size_t stratum, double response, const std::array<double, N>& covariates) {
+    Sums& s = strata_[stratum];
+    s.count += 1;
+    s.r += response;
+    s.rr += response * response;
+    for (std::size_t i = 0; i < N; ++i) {
+      s.x[i] += covariates[i];
+      s.xx[i] += covariates[i] * covariates[i];
+      s.rx[i] += response * covariates[i];
+    }
+  }
+
+  /// The variance is that under permutations of the responses in each stratum. NaN if nothing varies.
+  double pvalue(std::size_t i) const {
+    double score = 0;
+    double variance = 0;
+    for (const Sums& s : strata_) {
+      if (s.count < 2) continue;
+      score += s.rx[i] - s.r * s.x[i] / s.count;
+      variance += (s.rr - s.r * s.r / s.count) * (s.xx[i] - s.x[i] * s.x[i] / s.count) / (s.count - 1);
+    }
+    return variance > 1e-6 ? 2 * normal_tail(std::abs(score) / std::sqrt(variance)) : not_a_number;
+  }
+
+ private:
+  struct Sums {
+    double count = 0;
+    double r = 0;
+    double rr = 0;
+    std::array<double, N> x{};
+    std::array<double, N> xx{};
+    std::array<double, N> rx{};
+  };
+  std::vector<Sums> strata_;
+};
+
+/// The chance that the least of `tries` independent p-values is below `p` (Sidak).
+double least_of(double tries, double p) { return -std::expm1(tries * std::log1p(-p)); }
+
+class WorstCheck {
+ public:
+  void add(Misfit misfit, double pvalue) {
+    if (std::isnan(pvalue)) return;
+    checks_ += 1;
+    if (pvalue < worst_.pvalue) worst_ = {pvalue, misfit};
+  }
+  Verdict verdict() const { return {least_of(checks_, worst_.pvalue), worst_.worst}; }
+
+ private:
+  Verdict worst_;
+  double checks_ = 0;
+};
+
+}  // namespace
+
+std::string_view describe(Misfit misfit) {
+  switch (misfit) {
+    case Misfit::jump:
+      return "the density of the steps has no sharp jump at the drift, as with observation noise, rounding, skipped "
+             "samples or Gaussian noise with memory";
+    case Misfit::skew:
+      return "upward and downward kicks differ in size, as with skewed noise or skipped samples";
+    case Misfit::history:
+      return "the side of a kick depends on the size of the one before, as with observation noise, fractional noise "
+             "or inertia";
+    case Misfit::level:
+      return "the persistence changes with the level";
+    case Misfit::memory:
+      return "the side of a kick depends on more than the latest signs, as with long memory, a trend or a cycle";
+    case Misfit::shape:
+      return "the sizes of the kicks are not half-normal";
+    case Misfit::outlier:
+      return "at least one step is far too large, as with an outlier or heavy tails";
+    case Misfit::volatility:
+      return "the size of a kick depends on the sizes before it";
+    case Misfit::pattern_size:
+      return "the size of a kick depends on the pattern of signs";
+    case Misfit::order:
+      return "the side of a kick depends on more signs than the order that was given";
+  }
+  return {};
+}
+
+Verdict check_fit(const Fit& fit, int order, double order_pvalue) {
+  const Steps& steps = fit.steps;
+  const auto count = static_cast<double>(steps.all.size());
+  const Kicks kicks = fit.kicks().shortened(order);
+  std::vector<double> leans(context_count(steps.depth));  // the mean side after each context
+  for (std::size_t i = 1; i < leans.size(); ++i) leans[i] = 2 * kicks.after[shorten(i, order)].chance() - 1;
+
+  // The strata are the longest patterns, so that an order which was chosen too low does not look like a misfit.
+  constexpr std::array side_misfits{Misfit::jump,    Misfit::jump,  Misfit::jump,  Misfit::skew,  Misfit::skew,
+                                    Misfit::history, Misfit::level, Misfit::level, Misfit::memory};
+  constexpr std::array size_misfits{Misfit::volatility, Misfit::volatility, Misfit::pattern_size, Misfit::pattern_size};
+  Correlations<side_misfits.size()> sides(leans.size());
+  Correlations<size_misfits.size()> sizes(1);
+  // The jump is probed at three widths, of which the narrowest holds a thousand kicks or more. Below a hundredth of
+  // a kick it would take the spline's rounding of a kink in the drift for a misfit.
+  const double sharpest = std::clamp(count / 2500, 4.0, 100.0);
+  const double sharp = std::sqrt(sharpest);
+  const double per_cell = 2 / static_cast<double>(steps.grid.cells());
+  double previous = 0;
+  double slow_side = 0;
+  double slow_size = 0;
+  double shape = 0;
+  double largest = 0;
+  for (const Step& step : steps.all) {
+    const double z = fit.kick(step);
+    const double size = std::abs(z);
+    const double side = std::copysign(1.0, z);
+    const double lean = leans[step.context];
+    const double level = step.cell * per_cell - 1;
+    const auto tent = [size](double steepness) { return std::max(1 - steepness * size, 0.0); };
+    sides.add(step.context, side,
+              {lean * tent(sharpest), lean * tent(sharp), lean * size, tent(1.5), z * z, previous, level, level * level,
+               slow_side});
+    const double latest = shorten(step.context, 1) == 3 ? 1 : 0;
+    sizes.add(0, size - mean_size, {std::abs(previous), slow_size, latest, std::abs(lean)});
+    // Geary's ratio: the mean size, less what the fitted variance says of it.
+    shape += size - mean_size * (1 + z * z) / 2;
+    largest = std::max(largest, size);
+    previous = z;
+    slow_side += (side - lean - slow_side) / 50;
+    slow_size += (size - mean_size - slow_size) / 50;
+  }
+
+  WorstCheck worst;
+  for (std::size_t i = 0; i < side_misfits.size(); ++i) worst.add(side_misfits[i], sides.pvalue(i));
+  for (std::size_t i = 0; i < size_misfits.size(); ++i) worst.add(size_misfits[i], sizes.pvalue(i));
+  worst.add(Misfit::shape, 2 * normal_tail(std::abs(shape) / std::sqrt(count * (1 - 3 / std::numbers::pi))));
+  worst.add(Misfit::outlier, least_of(count, 2 * normal_tail(largest)));
+  worst.add(Misfit::order, order_pvalue);
+  return worst.verdict();
+}
+
+}  // namespace longtau::reconstruction

@@ -1,0 +1,65 @@
+/// The model as it is being fitted, and the first estimate of it, which needs no guess.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "longtau/rng.hpp"
+#include "methods/reconstruct/kicks.hpp"
+#include "methods/reconstruct/steps.hpp"
+
+namespace longtau::reconstruction {
+
+/// The levels at which steps are reflected; NaN where there is none.
+struct Walls {
+  double low = std::numeric_limits<double>::quiet_NaN();
+  double high = std::numeric_limits<double>::quiet_NaN();
+
+  bool any() const { return !std::isnan(low) || !std::isnan(high); }
+};
+
+/// A step is drift(y) + kick / precision(y), where the size of the kick is half-normal.
+class Fit {
+ public:
+  /// Starts from the standard reconstruction. Throws Failure where the steps have no noise.
+  Fit(Steps all_steps, Walls known_walls);
+
+  /// 1 / sqrt(b dt). It is linear in each cell, which keeps it positive and cheap.
+  double precision(Place at) const {
+    return precision_[at.cell] + at.t * (precision_[at.cell + 1] - precision_[at.cell]);
+  }
+  double kick(const Step& step) const { return (step.change - drift(step.place())) * precision(step.place()); }
+  Kicks kicks() const;
+  /// The standard error of the logarithm of the diffusion.
+  double diffusion_error(Place at) const { return log_variance_->gram.error(log_variance_->basis, at); }
+  /// The weights of a least-squares fit to the drift.
+  std::vector<Observation> drift_weights() const;
+
+  /// Brings the drift to within about a standard error of least squares, whatever the asymmetry.
+  void approach(Rng& rng);
+  /// Fits the diffusion to the kicks under the present drift.
+  void refit_diffusion();
+  /// Draws for each step that ends near a wall whether it was reflected, and if so restores where it was heading.
+  void unfold(Rng& rng);
+  /// The extremes of the series are walls if the model expects many steps beyond them.
+  Walls find_walls(const Levels& levels) const;
+
+  Steps steps;
+  Walls walls;
+  Curve drift;             ///< a(y) dt
+  std::size_t pieces = 2;  ///< of the drift
+
+ private:
+  /// One round of approach(); returns how far the drift moved, in units of the kick.
+  double improve();
+  void set_variance(const std::vector<Observation>& logarithms);
+  void update_variance(const std::vector<double>& mean_squares);
+
+  std::optional<Smooth> log_variance_;
+  std::vector<double> precision_;  ///< at the edges of the cells
+};
+
+}  // namespace longtau::reconstruction

@@ -1,0 +1,46 @@
+/// How often the noise kicks up and down after each pattern of signs.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "methods/reconstruct/steps.hpp"
+
+namespace longtau::reconstruction {
+
+/// The kicks that follow one context.
+struct Tally {
+  std::array<double, 2> by_side{};  ///< down, up
+
+  double down() const { return by_side[0]; }
+  double up() const { return by_side[1]; }
+  double total() const { return down() + up(); }
+  Tally mirrored() const { return {{up(), down()}}; }
+  /// The share of upward kicks, kept off 0 and 1.
+  double chance() const { return (up() + 0.5) / (total() + 1); }
+  /// The log-likelihood of the sides at their best probability, less that of a fair coin.
+  double evidence() const;
+};
+
+struct Kicks {
+  explicit Kicks(int signs) : order(signs), after(context_count(signs)) {}
+  void add(std::size_t context, bool up, double count = 1) { after[context].by_side[up ? 1 : 0] += count; }
+  /// The same kicks, sorted by fewer signs.
+  Kicks shortened(int signs) const;
+  double evidence() const;
+  /// The order, from 1 to `highest`, that the criterion of Hannan and Quinn prefers.
+  int best_order(int highest) const;
+
+  /// These tests allow for the drift's error, which moves every share up or down together with standard deviation
+  /// `common`. The first asks whether p(k) = q(k), the second whether all are 1/2.
+  double symmetry_pvalue(double common) const;
+  double persistence_pvalue(double common) const;
+  /// Whether `signs` signs say as much of the next kick as all those known here.
+  double order_pvalue(int signs) const;
+
+  int order;
+  std::vector<Tally> after;  ///< by Context
+};
+
+}  // namespace longtau::reconstruction

@@ -1,0 +1,298 @@
+#include "methods/reconstruct/posterior.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+namespace longtau::reconstruction {
+namespace {
+
+double dot(std::span<const double> a, std::span<const double> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+/// How far a chain may move the drift, in units of the kick, given the error e of least squares: no more than 7 e,
+/// and no more than `narrow` e^2, since the error from a jump falls as 1/n and not as its root.
+struct Box {
+  double narrow = 0;
+  double reach(double error) const { return std::min(7 * error, narrow * error * error); }
+};
+
+/// A Gibbs sampler for a correction to the drift. Inside a box only the few kicks near zero can change sides, and the
+/// rest of the likelihood is quadratic in the correction, so a sweep does not visit the series.
+class Chain {
+ public:
+  Chain(const Fit& fit, const Basis& basis, const Gram& gram, int order, Box box)
+      : gram_(gram), far_(order), correction_(basis.size()), pull_(basis.size()) {
+    const Grid& grid = fit.steps.grid;
+    for (std::size_t i = 0; i <= grid.cells(); ++i) {
+      reach_.push_back(box.reach(gram.error(basis, grid.edge(i)) * fit.precision(grid.edge(i))));
+    }
+    moved_.resize(reach_.size());
+    const std::vector<Step> near = gather(fit, basis);
+    for (const Step& step : near) {
+      kicks_.push_back(fit.kick(step));
+      contexts_.push_back(step.context);
+    }
+    for (const double slant : {0.0, 1.0, -1.0}) {
+      for (std::size_t j = 0; j < basis.size(); ++j) lines_.push_back(make_line(fit, basis, near, j, slant));
+    }
+    count_sides();
+  }
+
+  void sweep(Rng& rng) {
+    log_odds_.resize(sides_.after.size());
+    rng.normals(log_odds_);
+    for (std::size_t context = 0; context < log_odds_.size(); ++context) {
+      // The logit of a Beta deviate is close to normal.
+      const double up = sides_.after[context].up() + 0.5;
+      const double down = sides_.after[context].down() + 0.5;
+      log_odds_[context] = std::log(up / down) + log_odds_[context] * std::sqrt(1 / up + 1 / down);
+    }
+    for (std::size_t j = 0; j < correction_.size(); ++j, next_line_ = (next_line_ + 1) % lines_.size()) {
+      move(lines_[next_line_], draw(lines_[next_line_], rng));
+    }
+    count_sides();
+  }
+
+  const std::vector<double>& correction() const { return correction_; }
+  double upward_kicks() const { return sides_.shortened(0).after[1].up(); }
+  double likelihood() const {
+    return sides_.evidence() - squares_ / 2 + dot(pull_, correction_) - dot(correction_, gram_.times(correction_)) / 2;
+  }
+
+ private:
+  /// A direction in which the correction moves, and what a unit move does to the kicks and at the edges of the cells.
+  struct Line {
+    std::vector<double> coefficients;
+    std::vector<double> gram_times;
+    std::size_t first_kick = 0;
+    std::vector<double> at_kicks;
+    std::size_t first_edge = 0;
+    std::vector<double> at_edges;
+  };
+
+  /// Sums what is quadratic, counts the kicks that cannot change sides, and returns the others in order of level.
+  std::vector<Step> gather(const Fit& fit, const Basis& basis) {
+    std::vector<Step> near;
+    std::vector<Cubic> moments(fit.steps.grid.cells());
+    Kicks far(fit.steps.depth);
+    for (Step step : fit.steps.all) {
+      const double z = fit.kick(step);
+      const double t = step.t;
+      const double weighted = z * fit.precision(step.place());
+      Cubic& sums = moments[step.cell];
+      sums = {sums[0] + weighted, sums[1] + weighted * t, sums[2] + weighted * t * t, sums[3] + weighted * t * t * t};
+      squares_ += z * z;
+      if (std::abs(z) > std::max(reach_[step.cell], reach_[step.cell + 1U])) {
+        far.add(step.context, z > 0);
+      } else {
+        step.context = static_cast<Context>(shorten(step.context, far_.order));
+        near.push_back(step);
+      }
+    }
+    far_ = far.shortened(far_.order);
+    for (std::size_t cell = 0; cell < moments.size(); ++cell) {
+      for (std::size_t j = 0; j < 4; ++j) pull_[basis.first(cell) + j] += dot(basis.splines(cell)[j], moments[cell]);
+    }
+    std::ranges::stable_sort(near, {}, &Step::cell);
+    return near;
+  }
+
+  /// Neighbouring B-splines overlap too much to be moved one at a time. This is spline `j` made orthogonal to those
+  /// before it, cut off where it has decayed. A `slant` towards the line before gives more ways off a terrace.
+  Line make_line(const Fit& fit, const Basis& basis, const std::vector<Step>& near, std::size_t j, double slant) const {
+    Line line;
+    line.coefficients.resize(basis.size());
+    line.coefficients[j] = 1;
+    if (j > 0) line.coefficients[j - 1] = slant;
+    line.coefficients = gram_.colour(line.coefficients);
+    const std::size_t first = j > 6 ? j - 6 : 0;
+    std::fill_n(line.coefficients.begin(), first, 0.0);
+    line.gram_times = gram_.times(line.coefficients);
+
+    const Grid& grid = fit.steps.grid;
+    const std::size_t cells_per_piece = grid.cells() / basis.pieces();
+    const std::size_t last_edge = std::min(j + 1, basis.pieces()) * cells_per_piece;
+    const auto effect = [&](Place at) { return basis.sum(line.coefficients, at) * fit.precision(at); };
+    line.first_edge = (first > 3 ? first - 3 : 0) * cells_per_piece;
+    for (std::size_t i = line.first_edge; i <= last_edge; ++i) line.at_edges.push_back(effect(grid.edge(i)));
+    auto step = std::ranges::partition_point(near, [&](const Step& s) { return s.cell < line.first_edge; });
+    line.first_kick = static_cast<std::size_t>(step - near.begin());
+    for (; step != near.end() && step->cell < last_edge; ++step) line.at_kicks.push_back(effect(step->place()));
+    return line;
+  }
+
+  /// Draws a move from a lattice that holds the present point and lies in the box.
+  double draw(const Line& line, Rng& rng) const {
+    double low = -std::numeric_limits<double>::infinity();
+    double high = std::numeric_limits<double>::infinity();
+    for (std::size_t i = 0; i < line.at_edges.size(); ++i) {
+      if (line.at_edges[i] == 0) continue;
+      const double room = reach_[line.first_edge + i] / std::abs(line.at_edges[i]);
+      const double centre = -moved_[line.first_edge + i] / line.at_edges[i];
+      low = std::max(low, centre - room);
+      high = std::min(high, centre + room);
+    }
+    if (!(low <= 0 && high >= 0 && high > low)) return 0;
+
+    // Coarse lattices reach far peaks and fine ones resolve them. The present point lies anywhere in the lattice with
+    // equal chance, which keeps the move reversible.
+    constexpr std::size_t most_points = 64;
+    std::array<double, 3> chance{};
+    rng.uniforms(chance);
+    const double spacing = (high - low) / most_points * std::exp2(-4 * chance[0]);
+    const double before = std::floor(chance[2] * most_points);
+    const double start = std::max(std::ceil(low / spacing), -before);
+    const double last = std::min(std::floor(high / spacing), most_points - 1 - before) - start;
+    const auto points = static_cast<std::size_t>(last) + 1;
+
+    // A kick changes sides where the move equals kick / effect, and the likelihood then steps by its log-odds.
+    std::array<double, most_points + 1> weights{};
+    for (std::size_t i = 0; i < line.at_kicks.size(); ++i) {
+      const double effect = line.at_kicks[i];
+      const double beyond = kicks_[line.first_kick + i] / (effect * spacing) - start + 1;
+      const auto point = static_cast<std::size_t>(std::min(std::max(0.0, beyond), last + 1));
+      weights[point] -= std::copysign(1.0, effect) * log_odds_[contexts_[line.first_kick + i]];
+    }
+    const double slope = dot(line.coefficients, pull_) - dot(line.gram_times, correction_);
+    const double curvature = dot(line.gram_times, line.coefficients);
+    const auto move_to = [&](std::size_t point) { return (start + static_cast<double>(point)) * spacing; };
+    const std::span lattice(weights.data(), points);
+    std::partial_sum(lattice.begin(), lattice.end(), lattice.begin());
+    for (std::size_t k = 0; k < points; ++k) lattice[k] += move_to(k) * (slope - curvature * move_to(k) / 2);
+    const double most = std::ranges::max(lattice);
+    double total = 0;
+    for (double& weight : lattice) weight = total += std::exp(weight - most);
+    return move_to(static_cast<std::size_t>(std::ranges::lower_bound(lattice, chance[1] * total) - lattice.begin()));
+  }
+
+  void move(const Line& line, double distance) {
+    for (std::size_t j = 0; j < correction_.size(); ++j) correction_[j] += distance * line.coefficients[j];
+    for (std::size_t i = 0; i < line.at_edges.size(); ++i) moved_[line.first_edge + i] += distance * line.at_edges[i];
+    for (std::size_t i = 0; i < line.at_kicks.size(); ++i) kicks_[line.first_kick + i] -= distance * line.at_kicks[i];
+  }
+
+  void count_sides() {
+    sides_ = far_;
+    for (std::size_t i = 0; i < kicks_.size(); ++i) sides_.add(contexts_[i], kicks_[i] > 0);
+  }
+
+  const Gram& gram_;
+  Kicks far_;
+  Kicks sides_{0};
+  std::vector<double> correction_;
+  std::vector<double> pull_;  ///< the gradient of the quadratic part at no correction
+  double squares_ = 0;
+  std::vector<double> reach_;  ///< of the box, at each edge
+  std::vector<double> moved_;
+  std::vector<double> kicks_;  ///< those near zero, under the present correction
+  std::vector<Context> contexts_;
+  std::vector<double> log_odds_;
+  std::vector<Line> lines_;
+  std::size_t next_line_ = 0;
+};
+
+/// Runs chains on one basis, each in a box around the mean of the one before.
+class Sampler {
+ public:
+  Sampler(Fit& fit, std::size_t pieces, int order, Rng& rng)
+      : fit_(fit), basis_(fit.steps.grid, pieces), gram_(basis_, fit.drift_weights()), order_(order), rng_(rng) {}
+
+  Posterior run(Box box, int warm_up, int sweeps) {
+    Chain chain(fit_, basis_, gram_, order_, box);
+    for (int i = 0; i < warm_up; ++i) chain.sweep(rng_);
+    Posterior posterior{basis_};
+    std::vector<double> mean(basis_.size());
+    const double before = chain.upward_kicks();
+    double sum = 0;
+    double squares = 0;
+    for (int i = 0; i < sweeps; ++i) {
+      chain.sweep(rng_);
+      posterior.draws.push_back(chain.correction());
+      for (std::size_t j = 0; j < mean.size(); ++j) mean[j] += chain.correction()[j] / sweeps;
+      posterior.likelihood += chain.likelihood() / sweeps;
+      const double share = (chain.upward_kicks() - before) / static_cast<double>(fit_.steps.all.size());
+      sum += share / sweeps;
+      squares += share * share / sweeps;
+    }
+    posterior.common_error = std::sqrt(std::max(squares - sum * sum, 0.0));
+    for (auto& draw : posterior.draws) std::ranges::transform(draw, mean, draw.begin(), std::minus());
+    basis_.add_to(fit_.drift, mean);
+    return posterior;
+  }
+
+  /// Narrows the box step by step to `last`, and returns the mean log-likelihood there.
+  double settle(Box last) {
+    const auto size = static_cast<double>(basis_.size());
+    const Box widest{7 * std::sqrt(static_cast<double>(fit_.steps.all.size()))};
+    Box box{std::max(widest.narrow, last.narrow)};
+    double before = -std::numeric_limits<double>::infinity();
+    for (int round = 0; round < 10; ++round) {
+      const bool narrowest = box.narrow <= last.narrow;
+      const double likelihood = run(box, 6, narrowest ? 20 : 4).likelihood;
+      // A large gain means that the chain was still on its way.
+      if (round == 0 || likelihood < before + 10 * size) {
+        if (narrowest && round > 0) return likelihood;
+        box.narrow = std::max(box.narrow / 8, last.narrow);
+      }
+      before = likelihood;
+    }
+    return before;
+  }
+
+ private:
+  Fit& fit_;
+  Basis basis_;
+  Gram gram_;
+  int order_;
+  Rng& rng_;
+};
+
+/// A box of some twenty posterior standard deviations. With n kicks, the log-likelihood of a shift d performs a random
+/// walk of variance n J |d|, and the posterior then has a standard deviation of 4.4 / (n J).
+Box final_box(const Kicks& kicks) {
+  double information = 0;
+  double count = 0;
+  for (const Tally& tally : kicks.after) {
+    const double up = tally.chance();
+    information += tally.total() * 0.8 * (2 * up - 1) * std::log(up / (1 - up));
+    count += tally.total();
+  }
+  return {100 / std::clamp(information / count, 1e-9, 0.6)};
+}
+
+}  // namespace
+
+double Posterior::error(Place at) const {
+  double squares = 0;
+  for (const auto& draw : draws) squares += std::pow(basis.sum(draw, at), 2);
+  return std::sqrt(squares / static_cast<double>(draws.size() - 1));
+}
+
+Posterior locate_jump(Fit& fit, int highest_order, Rng& rng) {
+  const Kicks kicks = fit.kicks();
+  const int order = kicks.best_order(highest_order);
+  const Box box = final_box(kicks.shortened(order));
+
+  // Double the pieces until that gains nothing, and keep the last doubling: it leaves a bias far below the error.
+  std::size_t pieces = fit.pieces;
+  double likelihood = Sampler(fit, pieces, order, rng).settle(box);
+  while (pieces < fit.steps.grid.most_pieces()) {
+    const double noise = 3 * std::sqrt(static_cast<double>(pieces));
+    pieces *= 2;
+    const double before = std::exchange(likelihood, Sampler(fit, pieces, order, rng).settle(box));
+    if (likelihood < before + noise) break;
+  }
+  fit.pieces = pieces;
+  fit.unfold(rng);
+  fit.refit_diffusion();
+  // A high jump makes the posterior rough and slow to explore, but also makes its box small and a sweep cheap.
+  const int sweeps = static_cast<int>(std::clamp(1.2e4 / std::sqrt(box.narrow), 120.0, 600.0));
+  return Sampler(fit, pieces, order, rng).run(box, sweeps / 12, sweeps);
+}
+
+}  // namespace longtau::reconstruction

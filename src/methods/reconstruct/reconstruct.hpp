@@ -1,0 +1,64 @@
+/// Recovers a(y), b(y), p(k) and q(k) of the persistent Langevin model from one series. See docs/reconstruct.md.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "longtau/fields.hpp"
+#include "methods/reconstruct/checks.hpp"
+#include "methods/reconstruct/fit.hpp"
+
+namespace longtau::reconstruction {
+
+struct Options {
+  double dt = 1;
+  std::size_t bins = 30;
+  std::optional<int> order;  ///< up to max_order; chosen from the series if not given
+};
+
+struct Estimate {
+  double value = not_a_number;
+  double error = not_a_number;
+};
+
+/// All is NaN if the series is not drawn to any level.
+struct Well {
+  double centre = not_a_number;        ///< where the standard drift vanishes, and so where the series sits
+  Estimate push;                       ///< what persistence adds to the drift there, which is -a(centre)
+  Estimate bottom;                     ///< where a(y) vanishes; NaN if the series does not go there
+  Estimate shift;                      ///< centre - bottom
+  double extrapolated = not_a_number;  ///< in place of `bottom`: where a straight drift would vanish
+};
+
+/// Drift and diffusion at one level.
+struct Coefficients {
+  double y = not_a_number;
+  Estimate drift;
+  Estimate diffusion;
+};
+
+struct Reconstruction {
+  /// At the mean levels of bins that share the central 96% of the steps equally; a bin that ties leave empty is NaN.
+  std::vector<Coefficients> bins;
+  std::vector<Coefficients> standard;  ///< <dy>/dt and <dy^2>/dt in the same bins
+  std::vector<Coefficients> table;     ///< over all the levels that were fitted, closely enough to interpolate
+  int order = 1;
+  std::vector<Estimate> p;  ///< by k - 1; NaN for a pattern that never occurs
+  std::vector<Estimate> q;
+  Verdict fit;
+  double symmetry_pvalue = not_a_number;
+  double persistence_pvalue = not_a_number;
+  Well well;
+  Walls walls;
+  Interval extremes;  ///< of the series
+  double steps = 0;
+  double ties = 0;
+};
+
+/// `series` holds NaN where a sample is missing. The result depends on the arguments alone, and means nothing where
+/// `fit` rejects the model. Throws Failure, naming the cause, for a series that is short, constant or discrete.
+Reconstruction reconstruct(std::span<const double> series, const Options& options = {});
+
+}  // namespace longtau::reconstruction

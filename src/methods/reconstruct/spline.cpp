@@ -1,0 +1,153 @@
+#include "methods/reconstruct/spline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "longtau/error.hpp"
+
+namespace longtau::reconstruction {
+namespace {
+
+/// Adds (offset + slope t) times `factor`, which is at most quadratic, to `sum`.
+void add_product(Cubic& sum, const Cubic& factor, double offset, double slope) {
+  for (std::size_t k = 0; k < 4; ++k) sum[k] += offset * factor[k] + (k > 0 ? slope * factor[k - 1] : 0);
+}
+
+}  // namespace
+
+Place Grid::locate(double y) const {
+  std::size_t cell = 0;
+  for (std::size_t half = cells() / 2; half > 0; half /= 2) cell += edges[cell + half] <= y ? half : 0;
+  return {cell, (y - edges[cell]) / (edges[cell + 1] - edges[cell])};
+}
+
+Basis::Basis(const Grid& grid, std::size_t pieces)
+    : pieces_(pieces), cells_per_piece_(grid.cells() / pieces), splines_(grid.cells()) {
+  // The end knots are repeated, so knot i + 3 is the start of piece i.
+  const auto knot = [&](std::size_t i) {
+    return grid.edges[(std::clamp<std::size_t>(i, 3, pieces + 3) - 3) * cells_per_piece_];
+  };
+  for (std::size_t cell = 0; cell < grid.cells(); ++cell) {
+    const double start = grid.edges[cell];
+    const double width = grid.edges[cell + 1] - start;
+    // The recursion of Cox and de Boor, on polynomials.
+    std::array<Cubic, 4> splines{Cubic{1, 0, 0, 0}};
+    for (std::size_t degree = 1; degree <= 3; ++degree) {
+      std::array<Cubic, 4> raised{};
+      for (std::size_t j = 0; j < degree; ++j) {
+        const double low = knot(first(cell) + 4 + j - degree);
+        const double high = knot(first(cell) + 4 + j);
+        add_product(raised[j], splines[j], (high - start) / (high - low), -width / (high - low));
+        add_product(raised[j + 1], splines[j], (start - low) / (high - low), width / (high - low));
+      }
+      splines = raised;
+    }
+    splines_[cell] = splines;
+  }
+}
+
+std::array<double, 4> Basis::values(Place at) const {
+  const auto& s = splines_[at.cell];
+  return {evaluate(s[0], at.t), evaluate(s[1], at.t), evaluate(s[2], at.t), evaluate(s[3], at.t)};
+}
+
+double Basis::sum(std::span<const double> coefficients, Place at) const {
+  const auto b = values(at);
+  const auto c = coefficients.subspan(first(at.cell));
+  return c[0] * b[0] + c[1] * b[1] + c[2] * b[2] + c[3] * b[3];
+}
+
+void Basis::add_to(Curve& curve, std::span<const double> coefficients) const {
+  curve.cubics.resize(splines_.size());
+  for (std::size_t cell = 0; cell < splines_.size(); ++cell) {
+    for (std::size_t j = 0; j < 4; ++j) {
+      add_product(curve.cubics[cell], splines_[cell][j], coefficients[first(cell) + j], 0);
+    }
+  }
+}
+
+Gram::Gram(const Basis& basis, std::span<const Observation> observations) : matrix_(basis.size()) {
+  for (const Observation& o : observations) {
+    const auto b = basis.values(o.at);
+    for (std::size_t i = 0; i < 4; ++i) {
+      for (std::size_t k = 0; k <= i; ++k) matrix_[basis.first(o.at.cell) + i][k] += o.weight * b[i] * b[i - k];
+    }
+  }
+  factor_ = matrix_;
+  for (std::size_t i = 0; i < factor_.size(); ++i) {
+    const std::size_t band = std::min<std::size_t>(i, 3);
+    for (std::size_t k = band + 1; k-- > 0;) {
+      double rest = factor_[i][k];
+      for (std::size_t m = k + 1; m <= band; ++m) rest -= factor_[i][m] * factor_[i - k][m - k];
+      factor_[i][k] = k > 0 ? rest / factor_[i - k][0] : std::sqrt(rest);
+    }
+    if (!std::isnormal(factor_[i][0])) {
+      throw Failure("the size of the steps varies too wildly with the level for a drift and a diffusion to be fitted");
+    }
+  }
+}
+
+std::vector<double> Gram::times(std::span<const double> x) const {
+  std::vector<double> product(x.size());
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    product[i] += matrix_[i][0] * x[i];
+    for (std::size_t k = 1; k < 4 && k <= i; ++k) {
+      product[i] += matrix_[i][k] * x[i - k];
+      product[i - k] += matrix_[i][k] * x[i];
+    }
+  }
+  return product;
+}
+
+std::vector<double> Gram::whiten(std::vector<double> x) const {
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    for (std::size_t k = 1; k < 4 && k <= i; ++k) x[i] -= factor_[i][k] * x[i - k];
+    x[i] /= factor_[i][0];
+  }
+  return x;
+}
+
+std::vector<double> Gram::colour(std::vector<double> x) const {
+  for (std::size_t i = x.size(); i-- > 0;) {
+    for (std::size_t k = 1; k < 4 && i + k < x.size(); ++k) x[i] -= factor_[i + k][k] * x[i + k];
+    x[i] /= factor_[i][0];
+  }
+  return x;
+}
+
+double Gram::error(const Basis& basis, Place at) const {
+  std::vector<double> b(basis.size());
+  std::ranges::copy(basis.values(at), &b[basis.first(at.cell)]);
+  double variance = 0;
+  for (const double x : whiten(std::move(b))) variance += x * x;
+  return std::sqrt(variance);
+}
+
+Smooth::Smooth(const Grid& grid, std::size_t pieces, std::span<const Observation> observations)
+    : basis(grid, pieces), gram(basis, observations) {
+  std::vector<double> moments(basis.size());
+  for (const Observation& o : observations) {
+    const auto b = basis.values(o.at);
+    for (std::size_t i = 0; i < 4; ++i) moments[basis.first(o.at.cell) + i] += o.weight * o.value * b[i];
+  }
+  basis.add_to(curve, gram.solve(std::move(moments)));
+  for (const Observation& o : observations) chi_square += o.weight * std::pow(o.value - curve(o.at), 2);
+}
+
+std::size_t choose_pieces(const Grid& grid, std::span<const Observation> observations) {
+  // Akaike's criterion would charge 2 for each coefficient, and overfit one time in seven.
+  constexpr double penalty = 3;
+  std::size_t best = 2;
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t pieces = 2; pieces <= grid.most_pieces(); pieces *= 2) {
+    const double criterion = Smooth(grid, pieces, observations).chi_square + penalty * static_cast<double>(pieces);
+    if (criterion < least) {
+      least = criterion;
+      best = pieces;
+    }
+  }
+  return best;
+}
+
+}  // namespace longtau::reconstruction

@@ -1,0 +1,91 @@
+#include "methods/reconstruct/well.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+namespace longtau::reconstruction {
+namespace {
+
+/// The factor by which persistence widens the error of a mean of many kicks, from the means of batches.
+double error_inflation(const Fit& fit) {
+  const std::vector<Step>& steps = fit.steps.all;
+  const auto length = static_cast<std::size_t>(std::sqrt(static_cast<double>(steps.size())));
+  const std::size_t batches = steps.size() / length;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t batch = 0; batch < batches; ++batch) {
+    double total = 0;
+    for (std::size_t i = batch * length; i < (batch + 1) * length; ++i) total += fit.kick(steps[i]);
+    sum += total / static_cast<double>(batches);
+    squares += total * total / static_cast<double>(batches);
+  }
+  return std::sqrt(std::max((squares - sum * sum) / static_cast<double>(length), 1.0));
+}
+
+Place zero_in(const Curve& curve, std::size_t cell) {
+  const double left = curve({cell, 0});
+  return {cell, left / (left - curve({cell, 1}))};
+}
+
+/// The falling zero of `standard` towards which the series is drawn most clearly, if it is drawn to any.
+std::optional<Place> clearest_centre(const Fit& fit, const Curve& standard, double inflation) {
+  struct Basin {
+    std::optional<Place> centre;
+    double pull = 0;
+    double count = 0;
+  };
+  std::vector<Basin> basins(1);
+  for (const Place& at : fit.steps.centres) {
+    const bool rises_left = standard({at.cell, 0}) > 0;
+    const bool rises_right = standard({at.cell, 1}) > 0;
+    if (!rises_left && rises_right) basins.emplace_back();
+    if (rises_left && !rises_right) basins.back().centre = zero_in(standard, at.cell);
+    basins.back().pull += fit.steps.counts[at.cell] * std::abs(standard(at)) * fit.precision(at);
+    basins.back().count += fit.steps.counts[at.cell];
+  }
+  // A free walk also seems drawn to its middle, but seldom by four standard errors.
+  double clearest = 4 * inflation;
+  std::optional<Place> centre;
+  for (const Basin& basin : basins) {
+    if (basin.centre && basin.pull > clearest * std::sqrt(basin.count)) {
+      clearest = basin.pull / std::sqrt(basin.count);
+      centre = basin.centre;
+    }
+  }
+  return centre;
+}
+
+}  // namespace
+
+Well find_well(const Fit& fit, const Posterior& posterior, const Curve& standard, double dt) {
+  const double inflation = error_inflation(fit);
+  const std::optional<Place> centre = clearest_centre(fit, standard, inflation);
+  if (!centre) return {};
+  const Grid& grid = fit.steps.grid;
+  const double push = -fit.drift(*centre);
+  const Basis basis(grid, 2);
+  const double push_error =
+      std::hypot(inflation * Gram(basis, fit.drift_weights()).error(basis, *centre), posterior.error(*centre));
+  Well well{.centre = grid.level(*centre), .push = {push / dt, push_error / dt}};
+
+  // Follow the drift from the centre down to the bottom.
+  const bool leftwards = push > 0;
+  for (std::size_t cell = centre->cell; cell < grid.cells(); cell = leftwards ? cell - 1 : cell + 1) {
+    const double fall = fit.drift({cell, 0}) - fit.drift({cell, 1});
+    if (fit.drift({cell, 0}) < 0 || fit.drift({cell, 1}) >= 0) continue;
+    const Place bottom = zero_in(fit.drift, cell);
+    const double run = (grid.edges[cell + 1] - grid.edges[cell]) / fall;
+    well.bottom = {grid.level(bottom), run * posterior.error(bottom)};
+    well.shift = {well.centre - well.bottom.value, run * push_error};
+    return well;
+  }
+  // The bottom is off the grid. Continue the drift's chord from the centre, which is exact only if it is straight.
+  const Place far = grid.edge(leftwards ? grid.cells() / 4 : 3 * grid.cells() / 4);
+  const double slope = (fit.drift(far) + push) / (grid.level(far) - well.centre);
+  if (slope < 0) well.extrapolated = well.centre + push / slope;
+  return well;
+}
+
+}  // namespace longtau::reconstruction
