@@ -10,6 +10,7 @@ longtau_register(analyses
   patterns
   drift_diffusion
   whittle
+  reconstruct
   acf
   bursts
 )

@@ -1,0 +1,220 @@
+// Turns a reconstruction into an experiment that simulates the fitted model.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "cli/command.hpp"
+#include "core/text.hpp"
+#include "experiment/tree.hpp"
+#include "longtau/result.hpp"
+#include "methods/reconstruct/formulas.hpp"
+#include "yaml/yaml.hpp"
+
+namespace longtau::cli {
+namespace {
+
+/// What one analysis found at one point.
+class Found {
+ public:
+  Found(const Result& result, std::string analysis, std::size_t point)
+      : result_(result), analysis_(std::move(analysis)), point_(point) {}
+
+  const Variable& variable(const std::string& quantity) const { return result_[analysis_ + "_" + quantity]; }
+  double number(const std::string& quantity) const { return variable(quantity).number(point_); }
+  /// With the NaN that pads it to the longest curve of a sweep.
+  std::vector<double> curve(const std::string& quantity) const {
+    const Variable& all = variable(quantity);
+    std::vector<double> values(all.shape.empty() ? 1 : all.shape.back());
+    const std::size_t first = all.size() == values.size() ? 0 : point_ * values.size();
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = all.number(first + i);
+    return values;
+  }
+
+ private:
+  const Result& result_;
+  std::string analysis_;
+  std::size_t point_;
+};
+
+/// A dataset of each analysis of this type.
+std::vector<const Variable*> analyses_of(const Result& result, const std::string& type) {
+  std::vector<const Variable*> found;
+  for (const Variable& variable : result.variables) {
+    if (variable.attribute("analysis_type") != type) continue;
+    if (found.empty() || found.back()->attribute("analysis") != variable.attribute("analysis"))
+      found.push_back(&variable);
+  }
+  return found;
+}
+
+std::string choose_analysis(const Result& result, const Arguments& arguments) {
+  std::vector<std::string> names;
+  for (const Variable* variable : analyses_of(result, "reconstruct")) names.push_back(variable->attribute("analysis"));
+  const std::string path = arguments.text("result");
+  if (names.empty()) throw InputError(path + " holds no reconstruction; add 'reconstruct: {}' to its analyses");
+  if (names.size() > 1 && !arguments.has("analysis")) {
+    throw InputError(
+        fmt::format("{} holds several reconstructions; choose with --analysis from {}", path, fmt::join(names, ", ")));
+  }
+  std::string name = arguments.text("analysis", names.front());
+  if (std::ranges::find(names, name) == names.end()) {
+    throw InputError(fmt::format("{} holds no reconstruction '{}'{}", path, name, suggestion(name, names)));
+  }
+  return name;
+}
+
+std::size_t choose_point(const Result& result, const Arguments& arguments) {
+  if (result.size() > 1 && !arguments.has("point")) {
+    throw InputError(fmt::format("{} is a sweep; choose with --point from 1 to {}, in the order of 'longtau show'",
+                                 arguments.text("result"), result.size()));
+  }
+  return arguments.integer("point", closed(1, static_cast<double>(result.size()))).value_or(1) - 1;
+}
+
+/// Throws InputError with the analysis's own reason if it gave no curves.
+void require_curves(const Result& result, const std::string& name, std::size_t point, const std::string& path) {
+  const Variable* order = result.find(name + "_order");
+  if (order != nullptr && !std::isnan(order->number(point))) return;
+  std::string reason = "it is not finished";
+  for (const std::string& dataset : {name + "_notes", name + "_failure", std::string("model_failure")}) {
+    const Variable* text = result.find(dataset);
+    if (text != nullptr && !text->text(point).empty()) reason = text->text(point);
+  }
+  throw InputError(fmt::format("{} has no model to simulate: {}", path, reason));
+}
+
+std::vector<reconstruction::Coefficients> table_of(const Found& found) {
+  const auto y = found.curve("node");
+  const auto drift = found.curve("node_drift");
+  const auto drift_error = found.curve("node_drift_err");
+  const auto diffusion = found.curve("node_diffusion");
+  const auto diffusion_error = found.curve("node_diffusion_err");
+  std::vector<reconstruction::Coefficients> table;
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    if (std::isnan(drift.at(i))) continue;
+    table.push_back({y[i], {drift[i], drift_error.at(i)}, {diffusion.at(i), diffusion_error.at(i)}});
+  }
+  if (table.size() < 8) throw InputError("the replicas share too few levels for a model; reconstruct a single one");
+  return table;
+}
+
+std::string model_text(const Found& found) {
+  const auto table = table_of(found);
+  const Interval extremes{found.number("lowest"), found.number("highest")};
+  const reconstruction::Formulas formulas = reconstruction::to_formulas(table, extremes);
+  std::string text = fmt::format("model:\n  type: langevin\n  drift: {}\n  diffusion: {}\n  dt: {}\n  length: {:.0f}\n",
+                                 formulas.drift, formulas.diffusion, found.number("dt"), found.number("count") + 1);
+  const double centre = found.number("centre");
+  text += fmt::format("  start: {}\n", std::isnan(centre) ? table[table.size() / 2].y : centre);
+  if (!formulas.constant || !std::isnan(found.number("low_wall")) || !std::isnan(found.number("high_wall"))) {
+    text += fmt::format("  burn_in: {:.0f}\n  walls: [{}, {}]  # nothing is known beyond the extremes of the series\n",
+                        found.number("count") / 10, extremes.from, extremes.to);
+  }
+  const auto order = static_cast<int>(std::clamp<double>(found.number("order"), 1, reconstruction::max_order));
+  text += fmt::format("  persistence:\n    order: {}\n", order);
+  for (const char* name : {"p", "q"}) {
+    std::vector<double> chances = found.curve(name);
+    chances.resize(std::size_t{1} << (order - 1));
+    // A pattern that never occurred says nothing either way.
+    std::ranges::replace_if(
+        chances, [](double chance) { return std::isnan(chance); }, 0.5);
+    text += fmt::format("    {}: [{:.5f}]\n", name, fmt::join(chances, ", "));
+  }
+  return text;
+}
+
+/// The settings of the analyses, as the experiment and its `--set` options gave them.
+Value original_analyses(const Result& result, const std::string& path) {
+  Problems ignored;
+  Value tree = nested(parse_yaml(result.attribute("experiment"), path, ignored), ignored);
+  std::istringstream sets(result.attribute("sets"));
+  for (std::string key, text; std::getline(sets, key, '=') && std::getline(sets, text);) {
+    if (!lies_under(key, "analyses")) continue;
+    Value assignment = parse_yaml(text, path, ignored);
+    assignment.key = key;
+    assign(tree, assignment);
+  }
+  const Value* analyses = tree.find("analyses");
+  return analyses != nullptr ? *analyses : Value::map();
+}
+
+/// YAML's flow style, with quotes around all but plain words and numbers.
+std::string flow(const Value& value) {
+  if (is_null(value)) return "null";
+  if (is_scalar(value)) {
+    const auto plain = [](unsigned char c) { return std::isalnum(c) || c == '.' || c == '-' || c == '_'; };
+    return std::ranges::all_of(value.text, plain) ? value.text : fmt::format("{:?}", value.text);
+  }
+  std::vector<std::string> items;
+  items.reserve(value.items.size());
+  for (const Value& item : value.items) items.push_back(is_map(value) ? item.key + ": " + flow(item) : flow(item));
+  return fmt::format("{1}{0}{2}", fmt::join(items, ", "), is_map(value) ? '{' : '[', is_map(value) ? '}' : ']');
+}
+
+/// The result's own DFA, PDF and spectrum under their own names, so that a report draws the two files together.
+std::string analyses_text(const Result& result, const std::string& path, const std::string& fitted_channel) {
+  const Value originals = original_analyses(result, path);
+  std::string text = "analyses:\n";
+  for (const char* type : {"dfa", "pdf", "psd"}) {
+    const std::vector<const Variable*> analyses = analyses_of(result, type);
+    if (analyses.empty()) text += fmt::format("  {}: {{band: true}}\n", type);
+    for (const Variable* analysis : analyses) {
+      const std::string& channel = analysis->attribute("channel");
+      if (channel != fitted_channel && (channel != "increments" || fitted_channel != "values")) continue;
+      const Value* original = originals.find(analysis->attribute("analysis"));
+      Value settings = original != nullptr && is_map(*original) ? *original : Value::map();
+      settings.set("type", type);
+      settings.set("of", channel == fitted_channel ? "values" : "increments");
+      settings.set("band", "true");
+      text += fmt::format("  {}: {}\n", analysis->attribute("analysis"), flow(settings));
+    }
+  }
+  return text;
+}
+
+int reconstruct(const Arguments& arguments, const Catalogue& /*catalogue*/) {
+  const std::string path = arguments.text("result");
+  const Result result = read_result(path);
+  const std::string name = choose_analysis(result, arguments);
+  const std::size_t point = choose_point(result, arguments);
+  require_curves(result, name, point, path);
+  const Found found(result, name, point);
+  // The escapes of fmt's debug format are all YAML's too.
+  const std::string text =
+      fmt::format("title: {:?}\nreplicas: 40\n", "Model fitted to " + std::filesystem::path(path).filename().string()) +
+      model_text(found) + analyses_text(result, path, found.variable("drift").attribute("channel"));
+
+  if (!arguments.has("output")) {
+    print(text);
+    return exit_done;
+  }
+  const std::string output = arguments.text("output");
+  if (std::filesystem::exists(output) && !arguments.has("overwrite")) {
+    throw InputError(output + " exists; give another --output, or --overwrite to replace it");
+  }
+  if (std::error_code missing; std::filesystem::equivalent(output, path, missing)) {
+    throw InputError(output + " is the result itself; give another --output");
+  }
+  if (!(std::ofstream(output) << text).flush()) throw Failure("cannot write " + output);
+  return exit_done;
+}
+
+}  // namespace
+
+Command reconstruct_command() {
+  return {"reconstruct",
+          "Write the experiment that simulates a reconstructed model",
+          {{.name = "result", .value = "OUT.h5", .help = "A result with a reconstruct analysis", .required = true},
+           {"--output", "MODEL.yaml", "Where to write it; by default standard output", 'o'},
+           {"--overwrite", "", "Replace the output if it exists"},
+           {"--analysis", "NAME", "Which reconstruction, if there are several"},
+           {"--point", "N", "Which point of a sweep, from 1"}},
+          reconstruct};
+}
+
+}  // namespace longtau::cli
