@@ -1,9 +1,12 @@
 #include "table/rows.hpp"
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/spirit/home/x3/auxiliary.hpp>
+#include <boost/spirit/home/x3/char.hpp>
+#include <boost/spirit/home/x3/core.hpp>
+#include <boost/spirit/home/x3/operator.hpp>
 #include <climits>
 
 #include "table/cells.hpp"
@@ -80,15 +83,6 @@ bool is_comment(std::string_view line) {
   return std::ranges::none_of(errors, [&](std::string_view error) { return line.starts_with(error); });
 }
 
-Splitter::Splitter(char separator)
-    : separator_(separator), parser_(new csv_parser, [](csv_parser* parser) {
-        csv_free(parser);
-        delete parser;
-      }) {
-  csv_init(parser_.get(), 0);
-  csv_set_delim(parser_.get(), static_cast<unsigned char>(separator));
-}
-
 void Splitter::split(std::string_view line) {
   quoted_ = line.find('"') != std::string_view::npos;
   quoted_ ? split_quoted(line, nullptr) : split_plain(line);
@@ -112,37 +106,41 @@ void Splitter::split_plain(std::string_view line) {
   }
 }
 
-bool Splitter::feed(std::string_view line) {
-  fed_.assign(line) += '\n';
-  if (separator_ == blanks) std::ranges::replace(fed_, '\t', ' ');
-  const auto on_cell = [](void* text, std::size_t size, void* data) {
-    auto& self = *static_cast<Splitter*>(data);
-    if (text == nullptr && self.separator_ == blanks) return;
-    if (text != nullptr) self.unquoted_.append(static_cast<const char*>(text), size);
-    self.ends_.push_back(self.unquoted_.size());
-  };
-  const auto on_row = [](int, void* data) { static_cast<Splitter*>(data)->row_ended_ = true; };
-  row_ended_ = false;
-  return csv_parse(parser_.get(), fed_.data(), fed_.size(), on_cell, on_row, this) == fed_.size();
-}
-
 void Splitter::split_quoted(std::string_view line, Lines* lines) {
+  namespace x3 = boost::spirit::x3;
+  const auto keep = [this](const auto& context) { unquoted_ += x3::_attr(context); };
+  const auto separator = x3::lit(separator_) | x3::lit(separator_ == blanks ? '\t' : separator_);
+  const auto padding = *((x3::lit(' ') | '\t' | '\r') - separator);
+  const auto closing = '"' >> padding >> &(separator | x3::eoi);
+  const auto doubled = '"' >> x3::char_('"')[keep];
+  const auto take = [&line](const auto& grammar) {
+    auto next = line.begin();
+    const bool matched = x3::parse(next, line.end(), grammar);
+    if (matched) line = {next, line.end()};
+    return matched;
+  };
+
   unquoted_.clear();
   ends_.clear();
-  csv_set_opts(parser_.get(), CSV_EMPTY_IS_NULL);
-  feed(line);
-  if (!row_ended_ && lines != nullptr) {
-    // Strict from here on, or a stray quote would swallow the rows up to the next one.
-    csv_set_opts(parser_.get(), CSV_EMPTY_IS_NULL | CSV_STRICT);
-    const std::uint64_t first = lines->number();
-    for (std::size_t bytes = 0; !row_ended_; bytes += fed_.size()) {
-      const auto more = lines->next();
-      if (!more || bytes > Lines::max_row || !feed(*more)) {
-        throw InputError(lines->at(first), "a quote opens on this line and is not closed at the end of a cell");
+  const std::uint64_t first = lines != nullptr ? lines->number() : 0;
+  do {
+    if (separator_ == blanks && (line = trimmed(line)).empty()) break;
+    if (take(padding >> '"')) {
+      take(*(doubled | (!closing >> x3::char_[keep])));
+      while (!take(closing) && lines != nullptr) {
+        // A stray quote is an error on later lines, or an open one would swallow the rows up to the next.
+        const auto more = line.empty() && unquoted_.size() <= Lines::max_row ? lines->next() : std::nullopt;
+        if (!more)
+          throw InputError(lines->at(first), "a quote opens on this line and is not closed at the end of a cell");
+        line = *more;
+        unquoted_ += '\n';
+        take(*(doubled | (~x3::char_('"'))[keep]));
       }
+    } else {
+      take(*(!separator >> x3::char_[keep]));
     }
-  }
-  csv_fini(parser_.get(), nullptr, nullptr, nullptr);
+    ends_.push_back(unquoted_.size());
+  } while (take(separator));
   if (ends_.empty()) ends_.push_back(0);
   cells_.clear();
   std::size_t begin = 0;

@@ -3,15 +3,12 @@
 
 #include <cstdint>
 #include <istream>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "longtau/error.hpp"
-
-struct csv_parser;
 
 namespace longtau::table {
 
@@ -57,7 +54,7 @@ bool is_comment(std::string_view line);
 /// Splits rows into trimmed cells, which last until the next call.
 class Splitter {
  public:
-  explicit Splitter(char separator);
+  explicit Splitter(char separator) : separator_(separator) {}
 
   /// Splits one line alone; a quote that is left open ends with it.
   void split(std::string_view line);
@@ -71,16 +68,12 @@ class Splitter {
  private:
   void split_plain(std::string_view line);
   void split_quoted(std::string_view line, Lines* lines);
-  bool feed(std::string_view line);
 
   char separator_;
-  std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
   std::vector<std::string_view> cells_;
   std::string unquoted_;
   std::vector<std::size_t> ends_;  // of the cells in unquoted_
-  std::string fed_;
   bool quoted_ = false;
-  bool row_ended_ = false;
 };
 
 }  // namespace longtau::table
