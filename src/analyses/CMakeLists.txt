@@ -13,4 +13,5 @@ longtau_register(analyses
   reconstruct
   acf
   bursts
+  memory
 )

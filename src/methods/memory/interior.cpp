@@ -1,0 +1,96 @@
+#include "methods/memory/interior.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "longtau/fields.hpp"
+
+namespace longtau::memory {
+namespace {
+
+constexpr std::size_t most_places = 1 << 16;  // more would only shrink errors that are negligible already
+constexpr std::size_t stratum_size = 64;
+constexpr double signal_to_rounding = 25;  // which biases the exponent by 0.03 at most
+
+struct Place {
+  double level = 0;
+  double range = 0;
+  Curvature curvature;
+};
+
+struct Tour {
+  std::vector<Place> places;  ///< in order of level
+  double low = infinity;
+  double high = -infinity;
+};
+
+Tour tour_of(std::span<const double> smoothed) {
+  Tour tour;
+  std::vector<std::size_t> moving;
+  for (std::size_t i = 0; i + Stretch::extent <= smoothed.size(); ++i) {
+    tour.low = std::min(tour.low, smoothed[i + 3]);
+    tour.high = std::max(tour.high, smoothed[i + 3]);
+    if (std::abs(smoothed[i + 4] - smoothed[i + 3]) > 0) moving.push_back(i);
+  }
+  const std::size_t stride = 1 + moving.size() / most_places;
+  for (std::size_t i = 0; i < moving.size(); i += stride) {
+    const Stretch x = smoothed.subspan(moving[i]).first<Stretch::extent>();
+    const Curvature bend = curvature(x);
+    if (std::isnan(bend.coarse)) continue;
+    const auto [least, most] = std::ranges::minmax(x);
+    tour.places.push_back({(x[3] + x[4]) / 2, most - least, bend});
+  }
+  std::ranges::sort(tour.places, {}, &Place::level);
+  return tour;
+}
+
+template <class Of>
+double median(std::span<const Place> places, Of of) {
+  std::vector<double> values(places.size());
+  std::ranges::transform(places, values.begin(), of);
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+/// Whether rounding a running total to whole events could rival a curvature of this energy. Taken as white, the
+/// rounding adds 25/(36 m^3) at scale m. But it is a sawtooth: where the rate is near a fraction p/q, its harmonic q
+/// beats slowly enough to pass the smoothing, and adds about 0.1/(q m)^2.
+bool rounding_shows(double rate, double energy, double scale) {
+  const double bearable = energy / signal_to_rounding;
+  if (bearable < 25 / (36 * scale * scale * scale)) return true;
+  for (int q = 1; q <= 8 && bearable < 0.1 / (q * q * scale * scale); ++q) {
+    if (std::abs(std::remainder(q * rate, 1)) * scale < 1.5) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Octave interior_octave(std::span<const double> smoothed, double scale, bool whole) {
+  const Tour tour = tour_of(smoothed);
+  const std::size_t size = tour.places.size();
+  const std::size_t strata = size / stratum_size;
+  Tally tally;
+  for (std::size_t s = 0; s < strata; ++s) {
+    const std::size_t from = s * size / strata;
+    const auto stratum = std::span(tour.places).subspan(from, (s + 1) * size / strata - from);
+    // Medians, so that a jump stays large and shows in the error. The weight takes both scales, to favour neither.
+    const double range = median(stratum, [](const Place& p) { return p.range; });
+    const double fine = median(stratum, [](const Place& p) { return p.curvature.fine; });
+    const double typical = median(stratum, [](const Place& p) { return p.curvature.fine + p.curvature.coarse / 2; });
+    if (!(fine > 0)) continue;
+    for (const Place& place : stratum) {
+      // The level's typical range decides, since choosing by a path's own range would favour paths that turn back.
+      // Its own range only removes the few that may have touched a wall.
+      const double room = std::min(place.level - tour.low, tour.high - place.level);
+      if (room <= 2 * range || room <= place.range) continue;
+      if (whole && rounding_shows(place.level, fine, scale)) continue;
+      tally.add({place.curvature.fine / typical, place.curvature.coarse / typical});
+    }
+  }
+  return tally.octave(scale);
+}
+
+}  // namespace longtau::memory
