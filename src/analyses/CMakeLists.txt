@@ -14,4 +14,5 @@ longtau_register(analyses
   acf
   bursts
   memory
+  dcca
 )
