@@ -1,0 +1,181 @@
+// Writes the experiment that suits a measured series, and runs it like any other.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/analyze_summary.hpp"
+#include "cli/command.hpp"
+#include "cli/progress.hpp"
+#include "core/text.hpp"
+#include "sweep/sweep.hpp"
+
+namespace longtau::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Options that are parameters of the model, with '-' for '_'.
+const std::vector<Option> model_options = {
+    {"--column", "C", "The column by name or number, or the dataset; needed only where several could be meant"},
+    {"--column-2", "C", "A second column, to be cross-correlated with the first"},
+    {.name = "--kind",
+     .value = "K",
+     .help =
+         "What the column holds: a noise (series, the default), a walk, or the times, intervals or counts of events",
+     .choices = {"series", "walk", "times", "intervals", "counts"}},
+    {"--dt", "X", "Time between samples; by default the step of the time column, or 1"},
+    {"--window", "X", "Time in which events are counted; by default about the mean interval"},
+    {"--time", "C", "The column of times, or none to take the rows as they come; found by default"},
+    {"--missing", "WORDS", "Further marks of a missing value, such as --missing=-999; blank stands for an empty row"},
+    {.name = "--decimal", .value = "MARK", .help = "The decimal mark", .choices = {"auto", "point", "comma"}},
+    {.name = "--dates",
+     .value = "ORDER",
+     .help = "How to read 01/02/2024",
+     .choices = {"auto", "day_first", "month_first"}},
+};
+
+/// The escapes of fmt's debug format are all YAML's too.
+std::string quoted(const std::string& text) { return fmt::format("{:?}", text); }
+
+Value model_from(const Arguments& arguments) {
+  Value model = Value::map({{"type", "data"}, {"file", arguments.text("data")}});
+  for (const Option& option : model_options) {
+    std::string name = option.name.substr(2);
+    if (!arguments.has(name)) continue;
+    const std::string text = arguments.text(name);
+    std::ranges::replace(name, '-', '_');
+    model.set(name, text);
+  }
+  return model;
+}
+
+/// Those that need more samples than there are would only give a list of failures.
+std::string analyses_for(const Shape& shape) {
+  std::string text;
+  const auto add = [&](std::string_view line, std::uint64_t least = 0) {
+    if (shape.length >= least) text += fmt::format("  {}\n", line);
+  };
+  const bool events = shape.kind == Kind::intervals;
+  add("moments: {}");
+  add("series: {}");
+  add(shape.length < 2000 ? "pdf: {bins: 20}" : "pdf: {}");
+  add("dfa: {}");
+  add("whittle: {}");
+  add("psd: {}");
+  add(shape.kind == Kind::walk ? "acf: {of: increments}" : "acf: {}");
+  add("mfdfa: {}", 2000);
+  if (shape.paired) add("dcca: {}");
+  if (events) {
+    add("waiting: {type: pdf, of: intervals, scale: log}");
+    add(shape.intervals_first ? "counted: {type: dfa, of: counts}" : "spacing: {type: dfa, of: intervals}");
+  } else if (shape.kind != Kind::counts) {
+    add(fmt::format("patterns: {{order: {}}}", shape.length < 2000 ? 2 : shape.length < 50'000 ? 3 : 5), 200);
+    add("bursts: {}", 1000);
+    add(shape.length < 20'000 ? "drift_diffusion: {bins: 15}" : "drift_diffusion: {}", 1000);
+  }
+  add("memory: {}");
+  return text;
+}
+
+void require_length(const Arguments& arguments, const Shape& shape) {
+  constexpr std::uint64_t least = 64;
+  const bool few_windows = shape.kind == Kind::intervals && shape.length >= least && shape.windows < least;
+  if (shape.length >= least && !few_windows) return;
+  throw InputError(Location{arguments.text("data")},
+                   fmt::format("the series is too short: it has {} {}, and the analyses need at least {}",
+                               few_windows ? shape.windows : shape.length, few_windows ? "windows" : "values", least));
+}
+
+/// The line by which a later run knows its own result.
+std::string opening(const Arguments& arguments) {
+  return fmt::format("# Written by longtau analyze for {}\n", quoted(arguments.text("data")));
+}
+
+std::string title_from(const Arguments& arguments) {
+  const std::string file =
+      arguments.text("data") == "-" ? "standard input" : fs::path(arguments.text("data")).filename().string();
+  return arguments.has("column") ? fmt::format("{}, column {}", file, arguments.text("column")) : file;
+}
+
+std::string experiment_text(const Arguments& arguments, const Value& model, const Shape& shape) {
+  std::string text = opening(arguments) + fmt::format("title: {}\nmodel:\n", quoted(title_from(arguments)));
+  for (const Value& item : model.items) {
+    const bool plain = item.key == "type" || item.key == "kind" || item.key == "decimal" || item.key == "dates";
+    text += fmt::format("  {}: {}\n", item.key, plain ? item.text : quoted(item.text));
+  }
+  return text + "analyses:\n" + analyses_for(shape);
+}
+
+std::optional<Result> result_at(const std::string& path) {
+  try {
+    return read_result(path);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Only an earlier analysis of the same file is replaced unasked, since it can be had again.
+std::string choose_output(const Arguments& arguments) {
+  const std::string data = arguments.text("data");
+  std::error_code ignored;
+  const auto is_free = [&](const std::string& path) { return !fs::exists(fs::symlink_status(path, ignored)); };
+  const auto is_own = [&](const Result& result) {
+    return fs::is_regular_file(data, ignored) && result.attribute("experiment").starts_with(opening(arguments));
+  };
+  if (arguments.has("output")) {
+    std::string output = arguments.text("output");
+    if (output.empty()) throw InputError("--output is empty; expected the name of a file");
+    if (is_free(output)) return output;
+    if (fs::equivalent(output, data, ignored)) throw InputError(output + " is the data; give another --output");
+    const std::optional<Result> old = result_at(output);
+    if (!old) throw InputError(output + " exists and is not a result of longtau; give another --output");
+    if (is_own(*old) || arguments.has("overwrite")) return output;
+    throw InputError(output + " holds another result; give another --output, or --overwrite to replace it");
+  }
+  const std::string stem = data == "-" ? "stdin" : fs::path(data).stem().string();
+  for (int copy = 1;; ++copy) {
+    std::string output = copy == 1 ? stem + ".h5" : fmt::format("{}-{}.h5", stem, copy);
+    if (is_free(output)) return output;
+    const std::optional<Result> old = result_at(output);
+    if (old && is_own(*old) && old->attribute("title") == title_from(arguments)) return output;
+  }
+}
+
+int analyze(const Arguments& arguments, const Catalogue& catalogue) {
+  const std::string output = arguments.has("experiment") ? "" : choose_output(arguments);
+  const Value model = model_from(arguments);
+  const Shape shape = bind_point({0, 1, model, Value::map()}, catalogue).shape;
+  require_length(arguments, shape);
+  const ExperimentSource source{experiment_text(arguments, model, shape), "analyze.yaml"};
+  if (arguments.has("experiment")) {
+    print(source.text);
+    return exit_done;
+  }
+
+  SweepOptions options;
+  options.overwrite = fs::exists(output);
+  options.command = arguments.command_line();
+  const Result result = [&] {
+    const ProgressDisplay display(options);
+    return run_sweep(source, catalogue, output, options).result;
+  }();
+  print(summary_of(result, shape, output));
+  return has_exponent(result) ? exit_done : exit_failed;
+}
+
+}  // namespace
+
+Command analyze_command() {
+  std::vector<Option> options{{.name = "data",
+                               .value = "DATA",
+                               .help = "A text table, an HDF5 file, or - for standard input",
+                               .required = true}};
+  options.insert(options.end(), model_options.begin(), model_options.end());
+  options.push_back({"--output", "OUT.h5", "The result; by default named after the data, in the current folder", 'o'});
+  options.push_back({"--overwrite", "", "Replace the output even if it holds another result"});
+  options.push_back({"--experiment", "", "Print the equivalent experiment instead of running it"});
+  return {"analyze", "Run the analyses that suit a measured series", std::move(options), analyze};
+}
+
+}  // namespace longtau::cli
