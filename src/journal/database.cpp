@@ -83,7 +83,9 @@ bool Database::survived(int status) const {
 void Database::require(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   std::string cause = sqlite3_errstr(status);
-  const int number = sqlite3_system_errno(connection_.get());
+  int number = sqlite3_system_errno(connection_.get());
+  // A failed COMMIT leaves the number only with the file.
+  if (number == 0 && connection_) sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_LAST_ERRNO, &number);
   if (status == SQLITE_FULL) cause = "the disk is full";
   if ((status == SQLITE_IOERR || status == SQLITE_CANTOPEN) && number != 0) {
     cause = std::generic_category().message(number);

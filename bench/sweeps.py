@@ -1,0 +1,132 @@
+#!/usr/bin/python3
+"""Measures how sweeps scale, through the command line. Run it on a quiet machine with at least two cores.
+
+usage: bench/sweeps.py [--program build/longtau] [--repeats 3] [tiny] [points] [master] [workers] [memory]
+"""
+import argparse
+import os
+import re
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+MPI_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_plm": "isolated"}
+WALK = "type: langevin, preset: M1, dt: 0.01"
+PERSISTENT = WALK + ", persistence: {order: 7, p: 0.9 - 1.6e-6*(k-1)^3, q: p}"
+EVENT_ANALYSES = "analyses: {walls: {type: pdf, of: intervals, fold: true, scale: log}, pdf: {scale: log}, psd: {}}"
+
+
+@dataclass
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # of the largest process
+    jobs: int
+    file_bytes: int
+
+
+@dataclass
+class Bench:
+    program: Path
+    folder: Path
+    repeats: int
+
+    def once(self, experiment: str, threads: int, ranks: int) -> Timing:
+        (self.folder / "bench.yaml").write_text(experiment)
+        output = self.folder / "bench.h5"
+        launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+        command = [*launcher, str(self.program), "run", "bench.yaml", "--threads", str(threads)]
+        with tempfile.TemporaryFile("w+") as log:
+            start = time.perf_counter()
+            process = subprocess.Popen(command, cwd=self.folder, env={**os.environ, **MPI_AS_ROOT},
+                                       stdout=subprocess.DEVNULL, stderr=log)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+            log.seek(0)
+            text = log.read()
+        jobs = re.search(r"ran (\d+) job", text)
+        if status != 0 or not jobs:
+            raise SystemExit(f"{' '.join(command)} failed:\n{text}")
+        size = output.stat().st_size
+        output.unlink()
+        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, int(jobs[1]), size)
+
+    def best(self, experiment: str, threads: int = 1, ranks: int = 1) -> Timing:
+        """The run with the least wall time, from start to exit."""
+        return min((self.once(experiment, threads, ranks) for _ in range(self.repeats)), key=lambda run: run.seconds)
+
+
+def seeds(count: int) -> str:
+    return f"sweep: {{seed: {{from: 1, to: {count}, step: 1}}}}"
+
+
+def tiny(bench: Bench) -> None:
+    run = bench.best(f"{{model: {{{WALK}, length: 1000}}, analyses: {{moments: {{}}}}}}", threads=2)
+    print(f"a tiny run: {run.seconds:.3f} s (target: under 0.1 s)")
+
+
+def points(bench: Bench) -> None:
+    def sweep(count: int) -> str:
+        return f"{{model: {{{WALK}, length: 1000}}, analyses: {{moments: {{}}}}, {seeds(count)}}}"
+
+    for name, threads, ranks in (("2 threads", 2, 1), ("2 ranks", 1, 2)):
+        small, large = bench.best(sweep(50_000), threads, ranks), bench.once(sweep(500_000), threads, ranks)
+        print(f"{name}, 50,000 points of 1,000 steps: {small.seconds:.2f} s (target: under 10 s), "
+              f"{small.megabytes:.0f} MB")
+        print(f"{name}, 500,000 points: {large.seconds:.1f} s, {large.seconds / small.seconds:.1f} times as long "
+              f"(target: about 10), {large.megabytes:.0f} MB")
+
+
+def master(bench: Bench) -> None:
+    """Whole runs of jobs that compute next to nothing, so these are lower bounds on what the master alone can do."""
+    cases = (("one replica", 10_000, "replicas: 1, analyses: {series: {length: 1000}}", 1000),
+             ("32 replicas", 1000, "replicas: 32, analyses: {drift_diffusion: {bins: 140, range: [-1, 1]}}", 32))
+    for name, count, settings, length in cases:
+        run = bench.best(f"{{model: {{{WALK}, length: {length}}}, {settings}, {seeds(count)}}}", ranks=2)
+        print(f"2 ranks, jobs of {name}: {run.jobs / run.seconds:,.0f} jobs a second (target: 2,000), "
+              f"{run.file_bytes / run.jobs / 1000:.0f} kB of the file each, "
+              f"{run.file_bytes / run.seconds / 1e6:.0f} MB/s")
+
+
+def workers(bench: Bench) -> None:
+    walk = "analyses: {moments: {}, drift_diffusion: {}}"
+    cases = {
+        "a sweep of 24 points": f"{{replicas: 32, model: {{{PERSISTENT}, length: 8e6}}, {walk}, {seeds(24)}}}",
+        "one point of 64 replicas": f"{{replicas: 64, model: {{{PERSISTENT}, length: 1e8}}, {walk}}}",
+        "one point process of 256 replicas":
+            f"{{replicas: 256, model: {{type: markov_events, hurst: 0.6, sigma: 1e-3, length: 2^23}}, {EVENT_ANALYSES}}}",
+    }
+    for name, experiment in cases.items():
+        one, threads, ranks = bench.best(experiment), bench.best(experiment, threads=2), bench.best(experiment, ranks=2)
+        print(f"{name}: {one.seconds:.1f} s on one worker; {one.seconds / threads.seconds:.2f}x on 2 threads and "
+              f"{one.seconds / ranks.seconds:.2f}x on 2 ranks (target: 1.9x); CPU time "
+              f"{threads.cpu_seconds / one.cpu_seconds:.2f}x and {ranks.cpu_seconds / one.cpu_seconds:.2f}x")
+
+
+def memory(bench: Bench) -> None:
+    model = "model: {type: markov_events, hurst: 0.6, sigma: 1e-2, length: 2^18}"
+    run = bench.once(f"{{replicas: 64, {model}, {EVENT_ANALYSES}, {seeds(39)}}}", threads=1, ranks=2)
+    print(f"39 points of 64 replicas, {run.file_bytes / 39 / 64 / 1000:.0f} kB of sums each: "
+          f"{run.megabytes:.0f} MB in the largest rank (target: under 200 MB)")
+
+
+def main() -> None:
+    parts: dict[str, Callable[[Bench], None]] = {f.__name__: f for f in (tiny, points, master, workers, memory)}
+    parser = argparse.ArgumentParser(description="Measures how sweeps scale.")
+    parser.add_argument("--program", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "longtau")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of which the fastest counts")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"unknown part {min(unknown)}")
+    # Beside the program, since /tmp may be memory and would hide the cost of the journal.
+    with tempfile.TemporaryDirectory(dir=arguments.program.parent) as folder:
+        for name in arguments.parts or parts:
+            parts[name](Bench(arguments.program.resolve(), Path(folder), arguments.repeats))
+
+
+if __name__ == "__main__":
+    main()

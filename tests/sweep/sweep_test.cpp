@@ -1,0 +1,151 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "sweep/master.hpp"
+#include "sweep/worker.hpp"
+
+namespace longtau {
+namespace {
+
+TEST(Plan, CoversEveryReplicaOnceAndPutsTheLongestFirst) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<Work> work(1 + random() % 20);
+    std::vector<std::vector<int>> covered;
+    for (std::uint64_t i = 0; i < work.size(); ++i) {
+      const PointCost cost{std::pow(10.0, 2 - static_cast<double>(random() % 9)), 1e6, random() % 2 == 0 ? 32U : 1U};
+      work[i] = {i, random() % 5, 1 + random() % (trial % 2 == 0 ? 70 : 3000), cost};
+      covered.emplace_back(work[i].count);
+    }
+    const Plan plan = plan_jobs(work, 1 + random() % 70);
+    EXPECT_TRUE(std::ranges::is_sorted(plan.jobs, std::greater<>(), &Work::seconds));
+    for (const Work& job : plan.jobs) {
+      ASSERT_GT(job.count, 0U);
+      for (std::uint64_t i = 0; i < job.count; ++i) ++covered[job.point].at(job.first + i - work[job.point].first);
+    }
+    for (const std::vector<int>& times : covered) EXPECT_EQ(times, std::vector<int>(times.size(), 1));
+  }
+}
+
+std::vector<std::uint64_t> counts_for(std::uint64_t replicas, std::size_t workers, EntryId checkpoint = 0) {
+  std::vector<std::uint64_t> counts;
+  for (const Work& job : plan_jobs({{0, 0, replicas, {1, 1e6, 32}, {}, checkpoint}}, workers).jobs) {
+    counts.push_back(job.count);
+  }
+  return counts;
+}
+
+TEST(Plan, SpreadsOnePointOverTheWorkersWithFullLanes) {
+  using Counts = std::vector<std::uint64_t>;
+  EXPECT_EQ(counts_for(64, 2), (Counts{32, 32}));
+  EXPECT_EQ(counts_for(96, 2), (Counts{32, 32, 16, 16}));
+  EXPECT_EQ(counts_for(8, 2), (Counts{4, 4}));
+  EXPECT_EQ(counts_for(8, 1), (Counts{8}));
+  EXPECT_EQ(counts_for(64, 2, 7), (Counts{64}));
+}
+
+/// Normal noise that fails where it passes `limit`, which each replica does at a step of its own.
+struct Fragile : Model {
+  static constexpr std::string_view name = "fragile";
+  static constexpr std::string_view summary = "noise that can fail";
+  struct Params {
+    double limit = 100;
+    void describe(Fields& fields) { fields.add("limit", limit, "largest sample"); }
+  };
+  struct Noise : Path {
+    Noise(Rng stream, double largest) : rng(stream), limit(largest) {}
+    void fill(std::span<double> samples) override {
+      rng.normals(samples);
+      const double largest = std::ranges::max(samples);
+      if (largest > limit) throw Failure("reached " + std::to_string(largest));
+    }
+    void archive(Archive& a) override { a(rng); }
+    Rng rng;
+    double limit;
+  };
+
+  explicit Fragile(const Params& given) : params(given) {}
+  Shape shape() const override { return {.length = 8 * block}; }
+  std::unique_ptr<Path> start(Rng rng) const override { return std::make_unique<Noise>(rng, params.limit); }
+  std::size_t lanes() const override { return 8; }
+  Cost cost() const override { return {.nanoseconds = 1000}; }
+  Params params;
+};
+
+class MasterTest : public testing::Test {
+ protected:
+  MasterTest() { catalogue_.add_model<Fragile>(); }
+
+  /// Plans for `workers`, and has that many orders out at once, whose reports come back in a random order and as bytes.
+  Result run_shuffled(const std::string& text, std::size_t workers) {
+    Survey survey({text}, catalogue_);
+    Store store("", Database::Mode::write);
+    Agenda agenda = make_agenda(survey, store);
+    std::vector<Work> jobs = plan_jobs(std::move(agenda.work), workers).jobs;
+    Master master(survey, store, std::move(agenda), std::move(jobs));
+    const std::atomic<bool> stop = false;
+    Worker worker(catalogue_, {}, stop, [&](Report report) { master.take(decode<Report>(encode(report))); });
+    std::vector<Order> out;
+    while (true) {
+      for (std::optional<Order> order; out.size() < workers && (order = master.next_order());) {
+        out.push_back(decode<Order>(encode(*order)));
+      }
+      if (out.empty()) break;
+      std::swap(out[random_() % out.size()], out.back());
+      worker.carry_out(std::move(out.back()));
+      out.pop_back();
+    }
+    progress_ = master.progress();
+    EXPECT_EQ(master.error(), "");
+    EXPECT_EQ(progress_.points_done, progress_.points);
+    return master.result();
+  }
+
+  static std::string printed(const Result& result) {
+    std::string text;
+    for (const Variable& variable : result.variables) {
+      text += "\n" + variable.name;
+      for (std::size_t i = 0; i < variable.size(); ++i) text += " " + variable.text(i);
+    }
+    return text;
+  }
+
+  Catalogue catalogue_ = standard_catalogue();
+  Progress progress_;
+  std::mt19937 random_{2};
+};
+
+TEST_F(MasterTest, AnyCutAndAnyOrderGiveTheSameResultsAndFailures) {
+  const std::string text =
+      "{replicas: 37, model: {type: fragile}, sweep: {model.limit: [1, 3.9, 4.1, 4.2, 100]}, analyses: {moments: {}}}";
+  const std::string expected = printed(run_shuffled(text, 1));
+  EXPECT_EQ(progress_.points_failed, 4U);
+  EXPECT_NE(expected.find("reached 4."), std::string::npos);
+  for (const std::size_t workers : {2, 3, 7, 20, 200}) EXPECT_EQ(printed(run_shuffled(text, workers)), expected);
+}
+
+TEST_F(MasterTest, PointsThatDifferOnlyInTheirFitsShareOneSimulation) {
+  const Result result = run_shuffled(
+      "{replicas: 5, model: {type: fragile}, sweep: {analyses.dfa.fit: [[10, 100], [20, 400]]}, analyses: {dfa: {}}}",
+      3);
+  EXPECT_EQ(progress_.replicas, 5U);
+  EXPECT_NE(result["dfa_hurst"].number(0), result["dfa_hurst"].number(1));
+  EXPECT_NEAR(result["dfa_hurst"].number(1), 0.5, 0.05);
+}
+
+TEST_F(MasterTest, AWorkerRefusesAPointThatIsNotTheOnePlanned) {
+  const Survey survey({"{model: {type: fragile}, analyses: {moments: {}}}"}, catalogue_);
+  const std::atomic<bool> stop = false;
+  std::vector<Report> reports;
+  Worker worker(catalogue_, {}, stop, [&](Report report) { reports.push_back(std::move(report)); });
+  worker.carry_out({.key = survey.keys[0] + 1, .spec = survey.experiment.point(0), .count = 1});
+  ASSERT_EQ(reports.size(), 1U);
+  EXPECT_EQ(reports[0].kind, Report::Kind::error);
+  EXPECT_TRUE(reports[0].last);
+}
+
+}  // namespace
+}  // namespace longtau
