@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/text.hpp"
 #include "experiment/expectations.hpp"

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 
 #include "core/bind.hpp"
 #include "core/text.hpp"
@@ -236,19 +235,6 @@ Expectations::Expectations(const Value* section, const Grid& grid, Problems& pro
     Expectation read = Reader(grid, entry.key, problems).read(entry);
     if (problems.size() == earlier) list_.push_back(std::move(read));
   }
-}
-
-std::vector<std::string> Expectations::names() const {
-  std::set<std::string> found;
-  for (const Expectation& expectation : list_) {
-    found.insert(expectation.of.names.begin(), expectation.of.names.end());
-    for (const Rule& rule : expectation.rules) {
-      for (const TermTable* table : {&rule.value, &rule.within, &rule.above, &rule.below}) {
-        for (const auto& [index, term] : table->terms) found.insert(term.names.begin(), term.names.end());
-      }
-    }
-  }
-  return {found.begin(), found.end()};
 }
 
 }  // namespace longtau

@@ -56,21 +56,16 @@ struct Expectation {
   std::vector<Rule> rules;  ///< the last that applies is used
 };
 
-/// The model's numbers at every point, by name.
-using PointNumbers = std::map<std::string, std::vector<double>>;
-
 class Expectations {
  public:
   /// `grid` must outlive this.
   Expectations(const Value* section, const Grid& grid, Problems& problems);
 
   const std::vector<Expectation>& list() const { return list_; }
-  /// Every name that a formula uses.
-  std::vector<std::string> names() const;
   /// Reports the names that will have no value, as far as that can be known before the run.
   void check_names(const Experiment& experiment, const Catalogue& catalogue, Prober& prober, Problems& problems) const;
   /// Adds the datasets of every expectation to `result`.
-  void judge(const PointNumbers& numbers, Result& result) const;
+  void judge(Result& result) const;
 
  private:
   const Grid& grid_;

@@ -110,7 +110,7 @@ PointSpec spec_of(Value settings, Problems& problems) {
 
 void check_analysis_names(const Value& analyses, Problems& problems) {
   for (const Value& item : analyses.items) {
-    if (item.key == "model" || item.key == "expect") {
+    if (item.key == "model" || item.key == "expect" || item.key == "parameter") {
       problems.push_back({item.where, fmt::format("'{}' cannot name an analysis, since the result uses it", item.key)});
     }
     check_name(item.key, "an analysis", item.where, problems);

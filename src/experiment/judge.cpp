@@ -14,18 +14,17 @@ namespace {
 /// Gives formulas the values of their names.
 class Scope {
  public:
-  Scope(const Grid& grid, const PointNumbers& numbers, const Result& result) : grid_(grid), numbers_(numbers) {
+  Scope(const Grid& grid, const Result& result) : grid_(grid) {
     for (const Variable* variable : per_point(result)) scalars_[variable->name] = variable;
   }
 
   const Variable* scalar(const std::string& name) const {
-    const auto found = scalars_.find(name);
+    auto found = scalars_.find(name);
+    if (found == scalars_.end()) found = scalars_.find("parameter_" + name);
     return found == scalars_.end() ? nullptr : found->second;
   }
 
-  bool is_known(const std::string& name) const {
-    return scalars_.contains(name) || numbers_.contains(name) || grid_.find_axis(name);
-  }
+  bool is_known(const std::string& name) const { return scalar(name) != nullptr || grid_.find_axis(name); }
 
   std::vector<std::string> scalar_names() const {
     std::vector<std::string> names;
@@ -38,9 +37,8 @@ class Scope {
     if (const auto axis = grid_.find_axis(name); axis && !grid_.axes()[*axis].numbers.empty()) {
       return grid_.axes()[*axis].numbers[grid_.position(point, *axis)];
     }
-    if (const Variable* variable = scalar(name)) return variable->number(point);
-    const auto found = numbers_.find(name);
-    return found == numbers_.end() ? not_a_number : found->second[point];
+    const Variable* variable = scalar(name);
+    return variable == nullptr ? not_a_number : variable->number(point);
   }
 
   template <class LookUp>
@@ -59,7 +57,6 @@ class Scope {
 
  private:
   const Grid& grid_;
-  const PointNumbers& numbers_;
   std::map<std::string, const Variable*> scalars_;
 };
 
@@ -163,8 +160,8 @@ class Judgement {
 
 }  // namespace
 
-void Expectations::judge(const PointNumbers& numbers, Result& result) const {
-  const Scope scope(grid_, numbers, result);
+void Expectations::judge(Result& result) const {
+  const Scope scope(grid_, result);
   std::vector<Variable> added;
   for (const Expectation& expectation : list_) Judgement(expectation, grid_, scope).add_to(result["status"], added);
   std::ranges::move(added, std::back_inserter(result.variables));

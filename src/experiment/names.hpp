@@ -16,10 +16,9 @@ class DatasetNames {
   explicit DatasetNames(const Experiment& experiment);
   /// Takes the names that a quantity needs. Throws InputError if something else has one of them.
   void claim(const std::string& analysis, const Quantity& quantity);
-
- private:
   void claim(const std::string& name, const std::string& owner);
 
+ private:
   std::string file_;
   std::map<std::string, std::string> owners_;
 };

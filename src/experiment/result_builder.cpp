@@ -240,9 +240,7 @@ struct ResultBuilder::State {
   std::vector<std::int64_t> status = std::vector<std::int64_t>(points);
   std::vector<double> steps = std::vector(points, not_a_number);
   std::vector<double> replicas = steps;
-  /// The names that expectations use, and the values of those among them that are numbers of the model.
-  std::vector<std::string> wanted = experiment.expectations().names();
-  PointNumbers numbers;
+  std::map<std::string, std::vector<double>> parameters;
   std::map<std::string, Group> groups;
 
   Group& group(const std::string& name) { return groups.try_emplace(name, name, points).first->second; }
@@ -265,10 +263,10 @@ void ResultBuilder::add(std::size_t index, const Point& point, const PointSummar
     state.steps[index] = static_cast<double>(summary.steps);
     state.replicas[index] = static_cast<double>(summary.replicas);
   }
-  for (const std::string& name : state.wanted) {
-    const auto found = point.numbers.find(name);
-    if (found != point.numbers.end())
-      state.numbers.try_emplace(name, state.points, not_a_number).first->second[index] = found->second;
+  for (const auto& [name, value] : point.numbers) {
+    const auto [entry, fresh] = state.parameters.try_emplace(name, state.points, not_a_number);
+    if (fresh) state.names.claim("parameter_" + name, "the model's parameter " + name);
+    entry->second[index] = value;
   }
 }
 
@@ -306,7 +304,11 @@ Result ResultBuilder::build() const {
     if (const auto found = state.groups.find(name); found != state.groups.end())
       found->second.lay_out(grid, result.variables);
   }
-  state.experiment.expectations().judge(state.numbers, result);
+  for (const auto& [name, values] : state.parameters) {
+    result.variables.push_back(
+        {"parameter_" + name, grid.dims, grid.shape, values, {{"role", "parameter"}, {"long_name", name}}});
+  }
+  state.experiment.expectations().judge(result);
   return result;
 }
 
