@@ -10,9 +10,7 @@
 #include "table/layout.hpp"
 
 namespace longtau::table {
-namespace {
 
-/// By its first word, as in "Time (s)" or "t_ms", or by all of it.
 bool is_named_like_time(const std::string& name) {
   constexpr std::string_view words[] = {"t",           "time",     "times", "timestamp", "date",    "datetime",
                                         "year",        "yr",       "day",   "epoch",     "seconds", "decimaldate",
@@ -21,6 +19,8 @@ bool is_named_like_time(const std::string& name) {
   return std::ranges::count(words, folded(std::string(name.begin(), end))) + std::ranges::count(words, folded(name)) >
          0;
 }
+
+namespace {
 
 class Chooser {
  public:
@@ -143,7 +143,7 @@ class Chooser {
   std::size_t only_series(const Choice& taken) const {
     auto found = columns_where(
         [&](std::size_t i) { return holds(i) == Holds::numbers && i != taken.second && i != taken.time; });
-    if (layout_.columns.size() == 1) return 0;
+    if (layout_.columns.size() == 1 && !(rank(0) == 2 && is_axis(0))) return 0;
     const std::size_t numeric = found.size();
     const std::vector<std::size_t> times = time_columns();
     // Beside a column of dates, a lone column of numbers is the series even if it only rises.

@@ -80,10 +80,21 @@ Holds usual_content(std::span<const Row> rows, std::size_t column) {
   return counts.back() > 2 || counts.back() * 2 > rows.size() ? Holds::text : Holds::nothing;
 }
 
+/// Whether a cell that cannot be read was more likely meant as a value than as a name.
+bool is_garbled(std::string_view cell) {
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+  if (cell.starts_with('#') || folded(cell) == "inf" || folded(cell) == "infinity") return true;
+  if (cell.find("\xEF\xBC") != std::string_view::npos && cell.size() % 3 == 0) {  // full-width signs and digits
+    return static_cast<std::size_t>(std::ranges::count(cell, '\xBC')) * 3 == cell.size();
+  }
+  return !is_letter(cell.front()) && cell.find(' ') == std::string_view::npos &&
+         std::ranges::count_if(cell, is_digit) > std::ranges::count_if(cell, is_letter);
+}
+
 /// How a row's cells compare with what their columns hold.
 struct Likeness {
   std::size_t alike = 0;
-  std::size_t garbled = 0;  // unreadable, but more digits than letters
+  std::size_t garbled = 0;
   std::size_t words = 0;
 };
 
@@ -94,10 +105,7 @@ Likeness compare(const Row& row, const Layout& layout, const Request& request) {
     const std::string_view cell = row[i];
     const Holds holds = classify(cell);
     if (holds == Holds::nothing || std::ranges::count(request.missing, lowercase(cell)) > 0) continue;
-    const auto letters = std::ranges::count_if(cell, [](unsigned char c) { return std::isalpha(c) != 0; });
-    const bool garbled = (std::ranges::count_if(cell, is_digit) > letters && cell.find(' ') == std::string::npos) ||
-                         cell.starts_with('#') || folded(cell) == "inf" || folded(cell) == "infinity";
-    ++(holds == layout.columns[i].holds ? likeness.alike : garbled ? likeness.garbled : likeness.words);
+    ++(holds == layout.columns[i].holds ? likeness.alike : is_garbled(cell) ? likeness.garbled : likeness.words);
   }
   return likeness;
 }
@@ -124,7 +132,7 @@ std::size_t find_first_data_row(const std::vector<Row>& rows, const Layout& layo
            !numbers_the_columns(row);
   };
   const auto is_header = [&](const Row& row) {
-    return names_request(row, request) && row.cells.size() + 1 >= width && compare(row, layout, request).words > 0;
+    return names_request(row, request) && row.cells.size() + 1 >= width && !is_sound(row);
   };
   const auto named = std::ranges::find_if(rows, is_header);
   auto first = std::find_if(named == rows.end() ? rows.begin() : named + 1, rows.end(), is_sound);
@@ -136,11 +144,14 @@ std::size_t find_first_data_row(const std::vector<Row>& rows, const Layout& layo
     const Likeness likeness = compare(row, layout, request);
     const bool opens_like_data = has_values(layout.columns[0]) && classify(row[0]) == layout.columns[0].holds;
     const bool fits = row.cells.size() >= layout.least_cells;
-    const bool below_header = first - 1 != rows.begin() && first[-2].cells.size() >= width &&
-                              compare(first[-2], layout, request).words > likeness.words;
-    const bool damaged =
-        (opens_like_data && (fits || row.cells.size() == 1)) || (likeness.alike > 0 && fits && below_header);
-    if (!damaged && (likeness.words > 0 || !fits)) break;
+    const std::size_t words_above =
+        first - 1 != rows.begin() && first[-2].cells.size() >= width ? compare(first[-2], layout, request).words : 0;
+    const bool ends_in_number = width == 1 && is_number(row[0].substr(row[0].rfind(' ') + 1));
+    const bool damaged = (opens_like_data && (fits || row.cells.size() == 1)) ||
+                         (likeness.alike > 0 && fits && words_above > likeness.words) ||
+                         (ends_in_number && words_above > 0 && first[-2].line + 1 == row.line);
+    const bool units = likeness.alike + likeness.garbled == 0 && std::ranges::count(row.cells, "-") > 0;
+    if (!damaged && (likeness.words > 0 || !fits || units)) break;
   }
   return static_cast<std::size_t>(first - rows.begin());
 }
@@ -171,15 +182,17 @@ void name_columns(Layout& layout, std::span<const Row> above, std::span<const Ro
   std::size_t best = 0;
   const auto consider = [&](const Row& row, bool near) {
     std::vector<std::string> candidate = as_names(row, layout);
-    const auto is_name = [](const std::string& name) { return !name.empty() && name[0] != '(' && name[0] != '['; };
-    const std::size_t merit = names_request(row, request) ? std::string::npos
-                              : near                      ? 1 + std::ranges::count_if(candidate, is_name)
-                                                          : 0;
+    const auto is_name = [](const std::string& name) { return !is_missing(name) && name[0] != '(' && name[0] != '['; };
+    const std::size_t merit =
+        names_request(row, request) ? std::string::npos
+        : near ? 1 + 2 * std::ranges::count_if(candidate, is_name) + std::ranges::any_of(candidate, is_named_like_time)
+               : 0;
     if (candidate.empty() || merit <= best) return;
     names = std::move(candidate);
     best = merit;
   };
-  const std::size_t reach = layout.columns.size() > 1 ? 2 : 1;
+  const bool units = !above.empty() && is_missing(above.back()[0]);
+  const std::size_t reach = layout.columns.size() > 1 || units ? 2 : 1;
   for (std::size_t i = 0; i < above.size(); ++i) {
     consider(above[i], i + reach >= above.size() && (i + 1 == above.size() || above[i].line + 1 == above[i + 1].line));
   }

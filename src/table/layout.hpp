@@ -62,6 +62,9 @@ Holds classify(std::string_view cell);
 /// A name without its letter case, spaces and punctuation.
 std::string folded(std::string_view name);
 
+/// By its first word, as in "Time (s)" or "t_ms", or by all of it.
+bool is_named_like_time(const std::string& name);
+
 struct Choice {
   std::size_t first = 0;
   std::optional<std::size_t> second;

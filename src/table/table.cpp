@@ -241,6 +241,7 @@ class Reader {
     }
     if (const auto value = read_number(cell, source.mark)) return *value;
     if (is_number(cell)) throw refuse("has another decimal mark than the rest");
+    if (source.column == time_column_) throw refuse("is not a time like the others");
     throw refuse("is not a finite number; if it marks a missing value, name it under missing");
   }
 
