@@ -7,19 +7,20 @@
 #include <cmath>
 #include <utility>
 
-#include "simd/series.hpp"
-#include "simd/targets.hpp"
-
 namespace longtau {
 namespace {
 
-constexpr std::size_t tile_size = 1024;
+constexpr std::size_t tile_size = simd::PrefixMoments::tile_size;
 /// Samples kept from earlier tiles, so that windows up to this long can always be fitted directly.
 constexpr std::size_t history = 1024;
-constexpr std::size_t row_stride = tile_size + 2 * simd::max_width;
 
 /// Differences of running sums lose (tile / n)^order of their precision, which sets where they take over.
 constexpr std::uint64_t longest_short_window(std::size_t order) { return order <= 2 ? 40 : order == 3 ? 64 : 256; }
+
+/// The rows of PrefixMoments::over().
+constexpr std::size_t profile = 0;
+constexpr std::size_t square = 1;
+constexpr std::size_t first_moment = 2;
 
 using Row = simd::Projection::value_type;
 
@@ -41,19 +42,17 @@ simd::Projection gram_polynomials(double n, std::size_t order, Multiply times_x)
 }
 
 /// Turns the sums of t^k y into those of (t - origin)^k y.
-template <std::size_t Order>
-void move_origin(Row& moments, double origin) {
-#pragma GCC unroll 8
-  for (std::size_t pass = 1; pass <= Order; ++pass) {
-#pragma GCC unroll 8
-    for (std::size_t k = Order; k >= pass; --k) moments[k] -= origin * moments[k - 1];
+template <std::size_t Size>
+inline void move_origin(std::array<double, Size>& moments, double origin) {
+  for (std::size_t pass = 1; pass < Size; ++pass) {
+    for (std::size_t k = Size - 1; k >= pass; --k) moments[k] -= origin * moments[k - 1];
   }
 }
 
 /// The sums of t^k over t = -m to -1, by Faulhaber's formulas.
 inline std::array<double, simd::max_detrending_order + 2> sums_of_powers(double m) {
   const double s1 = m * (m + 1) / 2;
-  const double s2 = s1 * (2 * m + 1) / 3;
+  const double s2 = s1 * (2 * m + 1) * (1.0 / 3);
   const double s3 = s1 * s1;
   return {m, -s1, s2, -s3, s2 * (6 * s1 - 1) / 5, -s3 * (4 * s1 - 1) / 3, s2 * (12 * s3 - 6 * s1 + 1) / 7};
 }
@@ -85,14 +84,10 @@ WindowPlan::WindowPlan(std::size_t polynomial_order, std::span<const double> siz
 
 struct Detrender::Tile {
   std::size_t size;
-  const double* rows;
   /// The last tile's profile, continued into this one, lies above this one's by offset + tilt t.
   double offset;
   double tilt;
-
-  double profile(std::size_t i) const { return rows[i]; }
-  double squares(std::size_t i) const { return rows[row_stride + i]; }
-  double moment(std::size_t k, std::size_t i) const { return rows[(k + 2) * row_stride + i]; }
+  simd::PrefixMoments sums;
 };
 
 Detrender::Detrender(const WindowPlan& plan, Sink sink) : plan_(&plan), sink_(std::move(sink)) {
@@ -141,16 +136,14 @@ void Detrender::process(bool everything) {
 
 template <std::size_t Order>
 void Detrender::process_as(bool everything) {
-  // Each row's second entry, where the vector stores begin, is aligned.
-  alignas(64) std::array<double, (Order + 3) * row_stride + simd::max_width> table;
   const std::span<const double> samples = std::span(buffer_).subspan(kept_);
-  Tile tile{samples.size(), &table[simd::max_width - 1]};
   const bool any_long = !samples.empty() && plan_->scales.back().n > longest_short_window(Order);
+  Tile tile;
+  tile.size = samples.size();
   if (any_long) {
-    const double mean = samples[0] + simd::power_sums(samples, samples[0], 1)[0] / static_cast<double>(tile.size);
-    simd::prefix_moments(samples, mean, Order, &table[simd::max_width - 1], row_stride);
-    tile.tilt = mean - std::exchange(slope_, mean);
-    tile.offset = std::exchange(level_, tile.profile(tile.size)) + tile.tilt;
+    tile.sums.compute(samples, Order);
+    tile.tilt = tile.sums.mean() - std::exchange(slope_, tile.sums.mean());
+    tile.offset = std::exchange(level_, tile.sums.over<Order>(tile.size)[profile]) + tile.tilt;
   }
 
   std::array<double, tile_size + history> residuals;
@@ -186,56 +179,61 @@ std::size_t Detrender::long_windows(Series& series, const Tile& tile, double* re
   const auto n = static_cast<std::int64_t>(scale.n);
   const double middle = static_cast<double>(n - 1) / 2;
   auto start = static_cast<std::int64_t>(series.start - position_);
-  Series open = series;
-  const auto begin_window = [&] {
-    for (std::size_t k = 0; k <= Order; ++k) open.moments[k] = -tile.moment(k, start);
-    open.squares = -tile.squares(start);
-    open.before = tile.profile(start);
-    open.peak = 0;
-  };
 
+  // What lies between the window's start and the tile's, to be added to the tile's own sums.
+  std::array<double, Order + 1> moments;
+  double squares = series.squares;
+  double before = series.before;
+  double peak = 0;
+  const auto begin_window = [&](const std::array<double, Order + 3>& sums) {
+    for (std::size_t k = 0; k <= Order; ++k) moments[k] = -sums[first_moment + k];
+    squares = -sums[square];
+    before = sums[profile];
+    peak = 0;
+  };
   if (start >= 0) {
-    begin_window();
+    begin_window(tile.sums.over<Order>(start));
   } else {
     const double a = tile.offset;
     const double b = tile.tilt;
     const auto t = sums_of_powers(static_cast<double>(-start));
-    open.squares += a * (a * t[0] - 2 * open.moments[0]) + b * (2 * a * t[1] + b * t[2] - 2 * open.moments[1]);
-    for (std::size_t k = 0; k <= Order; ++k) open.moments[k] -= a * t[k] + b * t[k + 1];
-    open.before -= a + b * static_cast<double>(start - 1);
-    open.peak = std::max(open.peak, open.squares);
+    squares += a * (a * t[0] - 2 * series.moments[0]) + b * (2 * a * t[1] + b * t[2] - 2 * series.moments[1]);
+    for (std::size_t k = 0; k <= Order; ++k) moments[k] = series.moments[k] - (a * t[k] + b * t[k + 1]);
+    before -= a + b * static_cast<double>(start - 1);
+    peak = std::max(series.peak, squares);
   }
 
   std::size_t count = 0;
-  for (; start + n <= static_cast<std::int64_t>(tile.size); ++count) {
-    const std::int64_t end = start + n;
-    Row m{};
-    for (std::size_t k = 0; k <= Order; ++k) m[k] = open.moments[k] + tile.moment(k, end);
-    move_origin<Order>(m, static_cast<double>(start) + middle);
-    double residual = open.squares + tile.squares(end);
-#pragma GCC unroll 8
+  for (; start + n <= static_cast<std::int64_t>(tile.size); ++count, start += n) {
+    const auto sums = tile.sums.over<Order>(start + n);
+    for (std::size_t k = 0; k <= Order; ++k) moments[k] += sums[first_moment + k];
+    move_origin(moments, static_cast<double>(start) + middle);
+    double residual = squares + sums[square];
     for (std::size_t k = 0; k <= Order; ++k) {
-      double coefficient = scale.from_powers[k][k] * m[k];
-      for (std::size_t j = k % 2; j < k; j += 2) coefficient += scale.from_powers[k][j] * m[j];
+      double coefficient = scale.from_powers[k][k] * moments[k];
+      for (std::size_t j = k % 2; j < k; j += 2) coefficient += scale.from_powers[k][j] * moments[j];
       residual -= coefficient * coefficient;
     }
-    const double magnitude = open.peak + tile.squares(end);
-    residuals[count] = residual > 1e-12 * magnitude ? residual : 0;
-    trends[count] = middle * (tile.profile(end) + open.before) + tile.profile(end) - m[0];
-    if (residual < 1e-6 * magnitude && scale.n <= history) {  // too few digits are left, as in a smooth signal
-      simd::fit_windows(sample_at(position_ + start), scale.n, 1, Order, scale.from_sums, residuals + count,
-                        trends + count);
+    residuals[count] = residual;
+    trends[count] = middle * (sums[profile] + before) + sums[profile] - moments[0];
+    if (const double magnitude = peak + sums[square]; residual < 1e-6 * magnitude) [[unlikely]] {
+      // Few digits are left, as in a smooth signal.
+      if (residual < 1e-12 * magnitude) residuals[count] = 0;
+      if (scale.n <= history)
+        simd::fit_windows(sample_at(position_ + start), scale.n, 1, Order, scale.from_sums, residuals + count,
+                          trends + count);
     }
-    start = end;
-    begin_window();
+    begin_window(sums);
   }
 
-  for (std::size_t k = 0; k <= Order; ++k) open.moments[k] += tile.moment(k, tile.size);
-  move_origin<Order>(open.moments, static_cast<double>(tile.size));
-  open.squares += tile.squares(tile.size);
-  open.peak = std::max({open.peak, open.squares, tile.squares(tile.size)});
-  open.start = position_ + start;
-  series = open;
+  const auto sums = tile.sums.over<Order>(tile.size);
+  for (std::size_t k = 0; k <= Order; ++k) moments[k] += sums[first_moment + k];
+  move_origin(moments, static_cast<double>(tile.size));
+  for (std::size_t k = 0; k <= Order; ++k) series.moments[k] = moments[k];
+  series.squares = squares + sums[square];
+  series.before = before;
+  series.peak = std::max({peak, series.squares, sums[square]});
+  series.start = position_ + start;
   return count;
 }
 

@@ -18,12 +18,12 @@ using std::numbers::pi;
 constexpr std::size_t thinning = 8;
 constexpr std::size_t short_segment = 256;
 /// Samples at the start and the end of a level that its filters need, and that the next level therefore lacks.
-constexpr std::uint64_t filter_reach = 264;
+constexpr std::uint64_t filter_reach = 160;
 
-/// Kaiser-windowed half-band filters for the three halvings. Together they pass 0.4 of the thinned rate to within
-/// 3e-4, and let less than 1e-7 of any power alias into it. Their gain at 0 is exactly 1, so at half the rate it is 0.
+/// Kaiser-windowed half-band filters for the three halvings. Together they pass 0.32 of the thinned rate to within
+/// 7e-4, and let less than 1e-7 of any power alias into it. Their gain at 0 is exactly 1, so at half the rate it is 0.
 const std::array<std::vector<double>, 3> halving_taps = [] {
-  std::array<std::vector<double>, 3> filters{std::vector<double>(4), std::vector<double>(5), std::vector<double>(13)};
+  std::array<std::vector<double>, 3> filters{std::vector<double>(3), std::vector<double>(4), std::vector<double>(7)};
   for (std::vector<double>& taps : filters) {
     for (std::size_t j = 0; j < taps.size(); ++j) {
       const auto lag = static_cast<double>(2 * j + 1);
@@ -66,7 +66,7 @@ SpectrumPlan SpectrumPlan::cascade(std::uint64_t length, bool gaps) {
   SpectrumPlan plan;
   int edge = -3;  // the next band ends at 10^(edge / 10), which starts just above half the sampling rate
   // Gives a tier the bands that begin at or above its ordinate `lowest`. Hann's window smears an ordinate over its
-  // neighbours, which raises a 1/f spectrum by 0.3% at the tenth, 2% at the fourth and 9% at the second.
+  // neighbours, which raises a 1/f spectrum by 0.5% at the eighth, 2% at the fourth and 9% at the second.
   const auto add_tier = [&](std::size_t level, std::size_t size, bool overlap, double lowest) {
     plan.tiers.push_back({level, size, overlap ? size / 2 : size});
     const auto ordinate_at = [&](int at) { return std::pow(10, at / 10.0) * plan.tiers.back().duration(); };
@@ -84,7 +84,7 @@ SpectrumPlan SpectrumPlan::cascade(std::uint64_t length, bool gaps) {
   for (; length >= 16 * short_segment; length = (length - filter_reach) / thinning, ++level) {
     for (std::size_t size = 16; gaps && level == 0 && size < short_segment; size *= 2) add_tier(0, size, true, 4);
     // Overlap halves the variance, which is worth its cost only where segments are few.
-    add_tier(level, short_segment, length < 256 * short_segment, 0.04 * short_segment);
+    add_tier(level, short_segment, length < 256 * short_segment, 0.0317 * short_segment);
   }
   // What is left is taken in ever longer segments, the last of which holds nearly all of it.
   const int doublings = std::max(0, static_cast<int>(std::bit_width(length)) - 5);

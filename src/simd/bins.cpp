@@ -22,7 +22,7 @@ template <bool Logarithmic>
 HWY_INLINE void find_cells(const double* x, std::size_t size, const CellMap map, double stride,
                            std::uint64_t* HWY_RESTRICT out) {
   const V last = all(static_cast<double>(map.count - 1));
-  for_each_vector(size, [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(size, [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     const V v = load_some(x + i, n, x[i]);
     const V u = Logarithmic ? hn::Log10(d, v) : v;
     const V cell = hn::Floor(fma(u - all(map.origin), all(map.scale), all(map.bias))) - all(map.first);
@@ -51,7 +51,7 @@ void add_steps(std::span<const double> y, const CellMap& map, double* cells) {
   for (std::size_t first = 0; first + 1 < y.size(); first += stretch) {
     const std::size_t size = std::min(stretch, y.size() - 1 - first);
     find_cells<false>(&y[first], size, map, step_cell_width, index);
-    for_each_vector(size, [&](std::size_t i, std::size_t n) HWY_ATTR {
+    for_each_vector(size, [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
       const V from = load_some(&y[first + i], n, 0);
       const V step = load_some(&y[first + i + 1], n, 0) - from;
       const V square = step * step;
@@ -70,14 +70,14 @@ void add_steps(std::span<const double> y, const CellMap& map, double* cells) {
 
 std::size_t count_at_least(std::span<const double> x, double threshold) {
   std::size_t count = 0;
-  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     count += hn::CountTrue(d, load_some(&x[i], n, -HUGE_VAL) >= all(threshold));
   });
   return count;
 }
 
 void fold(std::span<const double> x, double* out) {
-  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     const V v = load_some(&x[i], n, 0);
     store_some(hn::Min(v, all(1) - v), out + i, n);
   });

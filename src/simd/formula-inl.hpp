@@ -40,7 +40,6 @@ inline HWY_NOINLINE V mend(const Operation& operation, V result, Mask valid, V x
 /// Sets x[k] to `fast(x[k])` where it lies within (low, high), the range on which Highway's function is accurate.
 template <std::size_t N, class Fast>
 HWY_INLINE void apply_within(const Operation& operation, V* x, double low, double high, Fast fast) {
-  LONGTAU_UNROLL
   for (std::size_t k = 0; k < N; ++k) {
     const Mask valid = hn::And(x[k] > all(low), x[k] < all(high));
     const V result = fast(hn::IfThenElse(valid, x[k], all(1)));
@@ -72,11 +71,11 @@ HWY_INLINE void apply_function(const Operation& operation, V* x) {
   switch (operation.known) {
     case Known::sqrt: for (std::size_t k = 0; k < N; ++k) x[k] = hn::Sqrt(x[k]); break;
     case Known::abs: for (std::size_t k = 0; k < N; ++k) x[k] = hn::Abs(x[k]); break;
-    case Known::exp: apply_within<N>(operation, x, -700, 700, [](V v) HWY_ATTR { return hn::Exp(d, v); }); break;
-    case Known::log: apply_within<N>(operation, x, 1e-300, 1e300, [](V v) HWY_ATTR { return hn::Log(d, v); }); break;
-    case Known::sin: apply_within<N>(operation, x, -39000, 39000, [](V v) HWY_ATTR { return hn::Sin(d, v); }); break;
-    case Known::cos: apply_within<N>(operation, x, -39000, 39000, [](V v) HWY_ATTR { return hn::Cos(d, v); }); break;
-    case Known::tanh: apply_within<N>(operation, x, -300, 300, [](V v) HWY_ATTR { return hn::Tanh(d, v); }); break;
+    case Known::exp: apply_within<N>(operation, x, -700, 700, [](V v) LONGTAU_LAMBDA { return hn::Exp(d, v); }); break;
+    case Known::log: apply_within<N>(operation, x, 1e-300, 1e300, [](V v) LONGTAU_LAMBDA { return hn::Log(d, v); }); break;
+    case Known::sin: apply_within<N>(operation, x, -39000, 39000, [](V v) LONGTAU_LAMBDA { return hn::Sin(d, v); }); break;
+    case Known::cos: apply_within<N>(operation, x, -39000, 39000, [](V v) LONGTAU_LAMBDA { return hn::Cos(d, v); }); break;
+    case Known::tanh: apply_within<N>(operation, x, -300, 300, [](V v) LONGTAU_LAMBDA { return hn::Tanh(d, v); }); break;
     case Known::power:  // the exponent's last operation stands just before
       for (std::size_t k = 0; k < N; ++k) x[k] = raise(operation, x[k], x[N + k], (&operation)[-1]);
       break;
@@ -93,24 +92,23 @@ template <std::size_t N>
 HWY_NOINLINE void interpret(const Formula& formula, const V* HWY_RESTRICT y, V* HWY_RESTRICT stack) {
   using Code = Operation::Code;
   V* top = stack;  // just past the last value
-  const auto reduce = [&top](std::size_t operands, auto value) HWY_ATTR {
+  const auto reduce = [&top](std::size_t operands, auto value) LONGTAU_LAMBDA {
     top -= operands * N;
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) top[k] = value(top + k, k);
     top += N;
   };
   for (const Operation& operation : formula.operations()) {
     // clang-format off
     switch (operation.code) {
-      case Code::constant: reduce(0, [&](V*, std::size_t) HWY_ATTR { return all(operation.value); }); break;
-      case Code::variable: reduce(0, [&](V*, std::size_t k) HWY_ATTR { return y[k]; }); break;
-      case Code::add: reduce(2, [](V* x, std::size_t) HWY_ATTR { return x[0] + x[N]; }); break;
-      case Code::subtract: reduce(2, [](V* x, std::size_t) HWY_ATTR { return x[0] - x[N]; }); break;
-      case Code::multiply: reduce(2, [](V* x, std::size_t) HWY_ATTR { return x[0] * x[N]; }); break;
-      case Code::divide: reduce(2, [](V* x, std::size_t) HWY_ATTR { return x[0] / x[N]; }); break;
-      case Code::negate: reduce(1, [](V* x, std::size_t) HWY_ATTR { return hn::Neg(x[0]); }); break;
+      case Code::constant: reduce(0, [&](V*, std::size_t) LONGTAU_LAMBDA { return all(operation.value); }); break;
+      case Code::variable: reduce(0, [&](V*, std::size_t k) LONGTAU_LAMBDA { return y[k]; }); break;
+      case Code::add: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] + x[N]; }); break;
+      case Code::subtract: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] - x[N]; }); break;
+      case Code::multiply: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] * x[N]; }); break;
+      case Code::divide: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] / x[N]; }); break;
+      case Code::negate: reduce(1, [](V* x, std::size_t) LONGTAU_LAMBDA { return hn::Neg(x[0]); }); break;
       case Code::select:
-        reduce(3, [](V* x, std::size_t) HWY_ATTR { return hn::IfThenElse(x[0] == all(0), x[2 * N], x[N]); });
+        reduce(3, [](V* x, std::size_t) LONGTAU_LAMBDA { return hn::IfThenElse(x[0] == all(0), x[2 * N], x[N]); });
         break;
       case Code::binary: top -= N; [[fallthrough]];
       case Code::unary: apply_function<N>(operation, top - N); break;
@@ -124,19 +122,15 @@ HWY_INLINE void evaluate(const LaneFunction& function, const V (&y)[N], V (&out)
   if (function.polynomial) {
     const double* lowest = function.polynomial->data();
     const double* c = &function.polynomial->back();
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) out[k] = all(*c);
     while (c-- != lowest) {
-      LONGTAU_UNROLL
       for (std::size_t k = 0; k < N; ++k) out[k] = fma(out[k], y[k], all(*c));
     }
     return;
   }
   V argument[N];  // a copy, so that `y` itself can stay in registers
-  LONGTAU_UNROLL
   for (std::size_t k = 0; k < N; ++k) argument[k] = y[k];
   interpret<N>(function.formula, argument, stack);
-  LONGTAU_UNROLL
   for (std::size_t k = 0; k < N; ++k) out[k] = stack[k];
 }
 

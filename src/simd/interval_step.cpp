@@ -43,10 +43,8 @@ class Intervals {
     const V up = all(step_.push_up);
     const V both = all(step_.push_up + step_.push_down);
     V tau[N];
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) tau[k] = tau_[k];
     for (V* row = tile; row < tile + steps * N; row += N) {
-      LONGTAU_UNROLL
       for (std::size_t k = 0; k < N; ++k) {
         const V t = tau[k];
         const V drift = Drift ? hn::NegMulAdd(both, t, up) / hn::NegMulAdd(t, t, t) : all(0);
@@ -60,7 +58,6 @@ class Intervals {
         row[k] = tau[k] = hn::Min(hn::Max(next, low), high);
       }
     }
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) tau_[k] = tau[k];
   }
 

@@ -46,7 +46,6 @@ class Sections {
     V pole[Ladder::group];
     V weight[Ladder::group];
     V s[Ladder::group];
-    LONGTAU_UNROLL
     for (std::size_t i = 0; i < Ladder::group; ++i) {
       pole[i] = all(poles[i]);
       weight[i] = all(weights[i]);
@@ -55,14 +54,12 @@ class Sections {
     for (std::size_t t = 0; t < steps; ++t) {
       const V x = noise[t * N];
       V sum = sums[t];
-      LONGTAU_UNROLL
       for (std::size_t i = 0; i < Ladder::group; ++i) {
         s[i] = fma(pole[i], s[i], x);
         sum = fma(weight[i], s[i], sum);
       }
       sums[t] = sum;
     }
-    LONGTAU_UNROLL
     for (std::size_t i = 0; i < Ladder::group; ++i) sections[i] = s[i];
   }
 

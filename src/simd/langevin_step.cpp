@@ -11,9 +11,6 @@ HWY_BEFORE_NAMESPACE();
 namespace longtau::simd::HWY_NAMESPACE {
 namespace {
 
-/// A table of this many vectors is searched by permutations, which are faster than a gather.
-constexpr std::size_t small_table = 8;
-
 /// Mirrors the lanes that have left the walls, as often as it takes.
 HWY_NOINLINE V reflect(V v, double low, double high) {
   double y[width];
@@ -26,18 +23,30 @@ HWY_NOINLINE V reflect(V v, double low, double high) {
   return load(y);
 }
 
-/// Entry `index` of a table of `Vectors` vectors; higher bits of the index are ignored.
-template <std::size_t Vectors>
-HWY_INLINE U look_up(const std::uint64_t* table, U index) {
-  if constexpr (Vectors == 1) {
-    const auto lanes = hn::BitCast(di, index & all_bits(width - 1));
-    return hn::TableLookupLanes(hn::LoadU(du, table), hn::IndicesFromVec(du, lanes));
-  } else {
-    constexpr std::size_t half = Vectors / 2 * width;
-    return hn::IfThenElse(hn::TestBit(index, all_bits(half)), look_up<Vectors / 2>(table + half, index),
-                          look_up<Vectors / 2>(table, index));
+/// A polynomial of at most the third degree, held in registers.
+struct Cubic {
+  static bool suits(const LaneFunction& function) { return function.polynomial && function.polynomial->size() <= 4; }
+
+  HWY_INLINE Cubic(const LaneFunction& function, V* /*stack*/) {
+    for (std::size_t i = 0; i < 4; ++i) c[i] = all(i < function.polynomial->size() ? (*function.polynomial)[i] : 0);
   }
-}
+  template <std::size_t N>
+  HWY_INLINE void operator()(const V (&y)[N], V (&out)[N]) const {
+    for (std::size_t k = 0; k < N; ++k) out[k] = fma(fma(c[3], y[k], c[2]), y[k] * y[k], fma(c[1], y[k], c[0]));
+  }
+
+  V c[4];
+};
+
+struct AnyFunction {
+  template <std::size_t N>
+  HWY_INLINE void operator()(const V (&y)[N], V (&out)[N]) const {
+    evaluate(function, y, out, stack);
+  }
+
+  const LaneFunction& function;
+  V* stack;
+};
 
 template <std::size_t N>
 class Langevin {
@@ -65,9 +74,11 @@ class Langevin {
   }
 
   HWY_INLINE void run(V* tile, std::size_t steps) {
-    if (step_.chances.empty()) return run_as<false>(tile, steps);
+    const bool cubic = Cubic::suits(step_.drift) && Cubic::suits(step_.diffusion);
+    if (step_.chances.empty())
+      return cubic ? run_as<false, Cubic>(tile, steps) : run_as<false, AnyFunction>(tile, steps);
     toss(steps);
-    run_as<true>(tile, steps);
+    cubic ? run_as<true, Cubic>(tile, steps) : run_as<true, AnyFunction>(tile, steps);
   }
 
  private:
@@ -84,22 +95,14 @@ class Langevin {
     }
   }
 
-  HWY_INLINE U chances_after(U older) const {
-    const std::size_t size = step_.chances.size();
-    if (size == small_table * width) return look_up<small_table>(step_.chances.data(), older);
-    return hn::GatherIndex(du, step_.chances.data(), hn::BitCast(di, older & all_bits(size - 1)));
-  }
-
   HWY_INLINE void bounce(V (&next)[N]) {
     Mask outside[N];
     Mask somewhere = hn::FirstN(d, 0);
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) {
       outside[k] = hn::Or(next[k]<all(step_.low_wall), next[k]> all(step_.high_wall));
       somewhere = hn::Or(somewhere, outside[k]);
     }
     if (HWY_LIKELY(!any(somewhere))) return;
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) {
       if (!any(outside[k])) continue;
       hits_[k] = hits_[k] + hn::IfThenElseZero(outside[k], all(1));
@@ -107,8 +110,12 @@ class Langevin {
     }
   }
 
-  template <bool Persistent>
+  template <bool Persistent, class Function>
   HWY_NOINLINE void run_as(V* HWY_RESTRICT tile, std::size_t steps) {
+    const Function drift{step_.drift, stack_};
+    const Function diffusion{step_.diffusion, stack_};
+    const auto chances_after = [table = step_.chances.data(), mask = all_bits(step_.chances.size() - 1)](U older)
+                                   LONGTAU_LAMBDA { return hn::GatherIndex(du, table, hn::BitCast(di, older & mask)); };
     const V dt = all(step_.dt);
     const bool walls = std::isfinite(step_.low_wall) || std::isfinite(step_.high_wall);
     const bool additive = step_.diffusion.polynomial && step_.diffusion.polynomial->size() == 1;
@@ -116,7 +123,6 @@ class Langevin {
     V y[N];
     U pattern[N];
     U chances[N];
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) {
       y[k] = y_[k];
       pattern[k] = pattern_[k];
@@ -125,9 +131,13 @@ class Langevin {
     for (std::size_t t = 0; t < steps * N; t += N) {
       V next[N];
       V size[N];
-      evaluate(step_.drift, y, next, stack_);
-      if (!additive) evaluate(step_.diffusion, y, size, stack_);
-      LONGTAU_UNROLL
+      drift(y, next);
+      if (additive) {
+        for (V& each : size) each = constant_size;
+      } else {
+        diffusion(y, size);
+        for (V& each : size) each = hn::Sqrt(each * dt);
+      }
       for (std::size_t k = 0; k < N; ++k) {
         V kick = tile[t + k];
         if constexpr (Persistent) {
@@ -136,16 +146,14 @@ class Langevin {
           kick = hn::CopySign(kick, from_bits(chance + hn::Not(draws_[t + k])));  // negative unless draw < chance
           chances[k] = chances_after(pattern[k]);
         }
-        next[k] = fma(additive ? constant_size : hn::Sqrt(size[k] * dt), kick, fma(next[k], dt, y[k]));
+        next[k] = fma(size[k], kick, fma(next[k], dt, y[k]));
       }
       if (walls) bounce(next);
-      LONGTAU_UNROLL
       for (std::size_t k = 0; k < N; ++k) {
         if constexpr (Persistent) pattern[k] = pattern[k] + pattern[k] + hn::ShiftRight<63>(bits(y[k] - next[k]));
         tile[t + k] = y[k] = next[k];
       }
     }
-    LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) {
       y_[k] = y[k];
       pattern_[k] = pattern[k];
@@ -171,7 +179,6 @@ void step_langevin(const LangevinStep& step, std::span<LangevinState* const> sta
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include "simd/targets.hpp"
 
 namespace longtau::simd {
 
@@ -183,10 +190,9 @@ void step_langevin(const LangevinStep& step, std::span<LangevinState* const> sta
 
 void LangevinStep::set_persistence(std::span<const double> up) {
   const auto units = [&](std::size_t pattern) {
-    return static_cast<std::uint64_t>(std::llround(up[pattern % up.size()] * 0x1p31));
+    return static_cast<std::uint64_t>(std::llround(up[pattern] * 0x1p31));
   };
-  // A short table repeats, so that the search by permutations needs no mask.
-  chances.resize(std::max(up.size() / 2, HWY_NAMESPACE::small_table * max_width));
+  chances.resize(up.size() / 2);
   for (std::size_t e = 0; e < chances.size(); ++e) chances[e] = units(2 * e) | units(2 * e + 1) << 32;
 }
 

@@ -72,13 +72,13 @@ HWY_INLINE void generate(Generators& generators, std::span<double> out, Rounds r
 }  // namespace
 
 void uniforms(Generators& generators, std::span<double> out) {
-  generate<8>(generators, out, [](Xoshiro& generator, double* to, std::size_t count) HWY_ATTR {
+  generate<8>(generators, out, [](Xoshiro& generator, double* to, std::size_t count) LONGTAU_LAMBDA {
     for (std::size_t i = 0; i < count; ++i) store(one_to_two(generator.next()) - all(1), to + 8 * i);
   });
 }
 
 void normals(Generators& generators, std::span<double> out) {
-  generate<16>(generators, out, [](Xoshiro& saved, double* to, std::size_t count) HWY_ATTR {
+  generate<16>(generators, out, [](Xoshiro& saved, double* to, std::size_t count) LONGTAU_LAMBDA {
     // Two short loops overlap their rounds better than one long chain of dependent steps.
     Xoshiro generator = saved;
     for (std::size_t i = 0; i < count; ++i) {

@@ -12,21 +12,22 @@ namespace longtau::simd::HWY_NAMESPACE {
 bool all_finite(std::span<const double> x) {
   U invalid = hn::Zero(du);  // x * 0 is NaN unless x is finite
   for_each_vector(x.size(), [&](std::size_t i, std::size_t n)
-                                HWY_ATTR { invalid = invalid | bits(load_some(&x[i], n, 0) * all(0)); });
+                                LONGTAU_LAMBDA { invalid = invalid | bits(load_some(&x[i], n, 0) * all(0)); });
   return !any(hn::IsNaN(from_bits(invalid)));
 }
 
 void differences(std::span<const double> x, double* out) {
   if (x.empty()) return;
-  for_each_vector(x.size() - 1, [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(x.size() - 1, [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     store_some(load_some(&x[i + 1], n, 0) - load_some(&x[i], n, 0), out + i, n);
   });
 }
 
 double running_sum(std::span<const double> x, double shift, double start, double* out) {
   RunningSum sum(start);
-  for_each_vector(x.size(), [&](std::size_t i, std::size_t n)
-                                HWY_ATTR { store_some(sum(load_some(&x[i], n, shift) - all(shift)), out + i, n); });
+  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
+    store_some(sum(load_some(&x[i], n, shift) - all(shift)), out + i, n);
+  });
   return x.empty() ? start : out[x.size() - 1];
 }
 
@@ -34,7 +35,7 @@ Extent extent(std::span<const double> x) {
   V least = all(x[0]);
   V greatest = least;
   V sum = all(0);
-  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     const V v = load_some(&x[i], n, x[0]);
     least = hn::Min(least, v);
     greatest = hn::Max(greatest, v);
@@ -45,7 +46,7 @@ Extent extent(std::span<const double> x) {
 
 std::array<double, 4> power_sums(std::span<const double> x, double shift, double scale) {
   V sums[4] = {all(0), all(0), all(0), all(0)};
-  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     const V u = (load_some(&x[i], n, shift) - all(shift)) * all(scale);
     const V square = u * u;
     sums[0] = sums[0] + u;
@@ -56,14 +57,25 @@ std::array<double, 4> power_sums(std::span<const double> x, double shift, double
   return {total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])};
 }
 
+/// For each mask, its set lanes as nibbles. Highway 1.0.3's Compress copies a table like this at every call.
+constexpr auto set_lanes = [] {
+  std::array<std::uint64_t, std::size_t{1} << width> table{};
+  for (std::size_t mask = 0; mask < table.size(); ++mask) {
+    for (std::size_t lane = width; lane-- > 0;)
+      table[mask] = (mask >> lane) % 2 == 1 ? table[mask] << 4 | lane : table[mask];
+  }
+  return table;
+}();
+
 Crossings find_crossings(std::span<const double> intervals, double window, double start, double* windows,
                          double* marks) {
   RunningSum clock(start);
-  V index = hn::Iota(d, 0);
+  U index = bits(all(0x1p52));
+  const U nibbles = hn::ShiftLeft<2>(hn::Iota(du, 0));
   V rotated = all(0);
   V time = all(start);
   std::size_t count = 0;
-  for_each_vector(intervals.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(intervals.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     time = clock(load_some(&intervals[i], n, 0));
     // A true division, so that an event at a whole number of windows opens the next one.
     const V now = hn::Floor(window == 1 ? time : time / all(window));
@@ -71,9 +83,12 @@ Crossings find_crossings(std::span<const double> intervals, double window, doubl
     const V before = hn::IfThenElse(hn::FirstN(d, 1), rotated, next);
     const Mask crossed = n == width ? now > before : hn::And(now > before, hn::FirstN(d, n));
     store(now, windows + i);
-    store(hn::Compress(index, crossed), marks + count);
+    std::uint8_t set[8];
+    hn::StoreMaskBits(d, crossed, set);
+    const U places = (all_bits(set_lanes[set[0]]) >> nibbles) & all_bits(15);
+    store(from_bits(places + index) - all(0x1p52), marks + count);
     count += hn::CountTrue(d, crossed);
-    index = index + all(width);
+    index = index + all_bits(width);
     rotated = next;
   });
   return {count, hn::ExtractLane(time, (intervals.size() + width - 1) % width)};

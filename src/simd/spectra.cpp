@@ -25,8 +25,8 @@ HWY_INLINE void split(const double* pairs, V& even, V& odd) {
 /// Deviations from x[0] are summed, so that a constant segment has exactly its own value as its mean.
 HWY_INLINE V mean_of(const double* x, std::size_t size) {
   V sum = all(0);
-  for_each_vector(size,
-                  [&](std::size_t i, std::size_t n) HWY_ATTR { sum = sum + (load_some(x + i, n, x[0]) - all(x[0])); });
+  for_each_vector(
+      size, [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA { sum = sum + (load_some(x + i, n, x[0]) - all(x[0])); });
   return all(x[0] + total(sum) / static_cast<double>(size));
 }
 
@@ -60,7 +60,7 @@ void rotate_complex(std::span<const double> z, std::span<const double> fine, con
 void pack_segments(const double* first, const double* second, std::span<const double> window, double* out) {
   const V first_mean = mean_of(first, window.size());
   const V second_mean = second != nullptr ? mean_of(second, window.size()) : all(0);
-  for_each_vector(window.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(window.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     const V w = load_some(&window[i], n, 0);
     const V imaginary = second != nullptr ? (load_some(second + i, n, 0) - second_mean) * w : all(0);
     hn::StoreInterleaved2((load_some(first + i, n, 0) - first_mean) * w, imaginary, d, out + 2 * i);
@@ -68,7 +68,7 @@ void pack_segments(const double* first, const double* second, std::span<const do
 }
 
 void add_squares(std::span<const double> z, double* sums) {
-  for_each_vector(z.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
+  for_each_vector(z.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
     const V v = load_some(&z[i], n, 0);
     store_some(fma(v, v, load_some(sums + i, n, 0)), sums + i, n);
   });
@@ -104,16 +104,13 @@ std::size_t halve(std::span<const double> x, std::span<const double> taps, doubl
     }
     for (std::size_t i = 0; i < count; i += unroll * width) {
       V sum[unroll];
-      LONGTAU_UNROLL
       for (std::size_t k = 0; k < unroll; ++k) sum[k] = load(odd + i + k * width + m - 1) * all(0.5);
       for (std::size_t j = 0; j < m; ++j) {
-        LONGTAU_UNROLL
         for (std::size_t k = 0; k < unroll; ++k) {
           const double* centre = even + i + k * width + m;
           sum[k] = fma(load(centre - 1 - j) + load(centre + j), all(taps[j]), sum[k]);
         }
       }
-      LONGTAU_UNROLL
       for (std::size_t k = 0; k < unroll; ++k) {
         if (i + k * width < count) store_some(sum[k], out + first + i + k * width, count - i - k * width);
       }

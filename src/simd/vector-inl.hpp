@@ -13,6 +13,8 @@
 #include <cstdint>
 
 #define LONGTAU_UNROLL _Pragma("GCC unroll 32")
+// A lambda that is not inlined keeps the vectors it captures in memory.
+#define LONGTAU_LAMBDA HWY_ATTR __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
 namespace longtau::simd::HWY_NAMESPACE {

@@ -1,5 +1,6 @@
 #include "simd/windows.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -25,7 +26,6 @@ struct WindowFit {
     const V rounding = all(Order <= 3 ? 1e-12 : 1e-10);
     for (std::size_t first = 0; first < count; first += width) {
       const double* at[width];
-      LONGTAU_UNROLL
       for (std::size_t i = 0; i < width; ++i) at[i] = x + std::min(first + i, count - 1) * n;
       V a;
       V slope;
@@ -34,13 +34,11 @@ struct WindowFit {
       V y = all(0);
       V squares[2] = {y, y};
       V sums[Order + 1];
-      LONGTAU_UNROLL
       for (V& sum : sums) sum = y;
-      const auto add = [&](V sample, V& square) HWY_ATTR {
+      const auto add = [&](V sample, V& square) LONGTAU_LAMBDA {
         y = y + (sample - slope);
         square = fma(y, y, square);
         sums[0] = sums[0] + y;
-        LONGTAU_UNROLL
         for (std::size_t k = 1; k <= Order; ++k) sums[k] = sums[k] + sums[k - 1];
       };
       V b;
@@ -55,10 +53,8 @@ struct WindowFit {
       }
       const V whole = squares[0] + squares[1];
       V residual = whole;
-      LONGTAU_UNROLL
       for (std::size_t k = 0; k <= Order; ++k) {
         V coefficient = sums[0] * all(projection[k][0]);
-        LONGTAU_UNROLL
         for (std::size_t j = 1; j <= k; ++j) coefficient = fma(sums[j], all(projection[k][j]), coefficient);
         residual = hn::NegMulAdd(coefficient, coefficient, residual);
       }
@@ -70,20 +66,61 @@ struct WindowFit {
 
 template <std::size_t Order>
 struct Prefix {
-  static HWY_NOINLINE void run(std::span<const double> x, double shift, double* rows, std::size_t stride) {
-    for (std::size_t row = 0; row < Order + 3; ++row) rows[row * stride] = 0;
-    RunningSum profile;
-    RunningSum sums[Order + 2];
-    V t = hn::Iota(d, 0);
-    for_each_vector(x.size(), [&](std::size_t i, std::size_t n) HWY_ATTR {
-      V term = profile(load_some(&x[i], n, shift) - all(shift));
-      store(term, rows + 1 + i);
-      store(sums[0](term * term), rows + stride + 1 + i);
-      LONGTAU_UNROLL
-      for (std::size_t k = 0; k <= Order; ++k, term = term * t)
-        store(sums[k + 1](term), rows + (k + 2) * stride + 1 + i);
-      t = t + all(width);
-    });
+  static constexpr std::size_t rows = Order + 3;
+
+  static HWY_NOINLINE void run(std::span<const double> x, PrefixMoments* out) {
+    // Runs are a power of two long, and a short tile is padded with its first sample.
+    const std::size_t run = std::max<std::size_t>(std::bit_ceil(x.size()) / width, width == 1 ? 2 : width);
+    double padded[PrefixMoments::tile_size];
+    const double* samples = x.data();
+    if (x.size() < run * width) {
+      std::fill(std::copy(x.begin(), x.end(), padded), padded + run * width, x[0]);
+      samples = padded;
+    }
+    double sums[width];
+    double excess = 0;
+    for (std::size_t lane = 0; lane < width; ++lane) {
+      V sum = all(0);
+      for (std::size_t i = 0; i < run; i += width) sum = sum + (load(samples + lane * run + i) - all(x[0]));
+      excess += sums[lane] = total(sum);
+    }
+    const double mean = x[0] + excess / static_cast<double>(x.size());
+    out->layout = {mean, std::countr_zero(width), std::countr_zero(run)};
+
+    double levels[width + 1] = {};
+    for (std::size_t lane = 0; lane < width; ++lane)
+      levels[lane + 1] = levels[lane] + sums[lane] - static_cast<double>(run) * (mean - x[0]);
+    fill(samples, run, mean, load(levels), out->table.data());
+    out->before[0] = {};
+    for (std::size_t lane = 0; lane + 1 < width; ++lane) {
+      for (std::size_t row = 1; row < rows; ++row) {
+        out->before[lane + 1][row] = out->before[lane][row] + out->table[(run * rows + row) * width + lane];
+      }
+      out->before[lane + 1][0] = levels[lane + 1];
+    }
+  }
+
+  static HWY_INLINE void fill(const double* samples, std::size_t run, double mean, V level,
+                              double* HWY_RESTRICT table) {
+    V sums[rows];
+    for (std::size_t row = 0; row < rows; ++row) store(sums[row] = all(0), table + row * width);
+    V t = hn::Iota(d, 0) * all(static_cast<double>(run));
+    const auto add = [&](V sample) LONGTAU_LAMBDA {
+      sums[0] = sums[0] + (sample - all(mean));
+      V term = sums[0] + level;
+      sums[1] = sums[1] + term * term;
+      for (std::size_t row = 2; row < rows; ++row, term = term * t) sums[row] = sums[row] + term;
+      t = t + all(1);
+      table += rows * width;
+      for (std::size_t row = 0; row < rows; ++row) store(sums[row], table + row * width);
+    };
+    for (std::size_t i = 0; i < run; i += 2) {
+      V a;
+      V b;
+      load_columns([&](std::size_t lane) { return samples + lane * run + i; }, a, b);
+      add(a);
+      add(b);
+    }
   }
 };
 
@@ -100,8 +137,8 @@ void fit_windows(const double* x, std::size_t n, std::size_t count, std::size_t 
   run_with_order<WindowFit>(order, x, n, count, projection, residuals, trends);
 }
 
-void prefix_moments(std::span<const double> x, double shift, std::size_t order, double* rows, std::size_t stride) {
-  run_with_order<Prefix>(order, x, shift, rows, stride);
+void prefix_moments(std::span<const double> x, std::size_t order, PrefixMoments* out) {
+  run_with_order<Prefix>(order, x, out);
 }
 
 // Where the q are evenly spaced, as they usually are, each power is the last one times a common ratio.
@@ -115,12 +152,12 @@ void add_powers(std::span<const double> values, double scale, std::span<const do
     const std::size_t vectors = (size + width - 1) / width;
     const Mask in_last = hn::FirstN(d, size - (vectors - 1) * width);
     V log_sum = all(0);
-    for_each_vector(size, [&](std::size_t i, std::size_t n) HWY_ATTR {
+    for_each_vector(size, [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
       logs[i / width] =
           hn::IfThenElseZero(hn::FirstN(d, n), hn::Log(d, load_some(&values[i], n, values[i]) * all(scale)));
       log_sum = log_sum + logs[i / width];
     });
-    const auto raise = [&](double exponent, V* out) HWY_ATTR {
+    const auto raise = [&](double exponent, V* out) LONGTAU_LAMBDA {
       const V limit = all(690 / std::max(std::abs(exponent) / 2, 1e-3));
       for (std::size_t v = 0; v < vectors; ++v) {
         out[v] = exp2_of_product(hn::Clamp(logs[v], hn::Neg(limit), limit), all(exponent / (2 * std::numbers::ln2)));
@@ -162,8 +199,8 @@ void fit_windows(const double* x, std::size_t n, std::size_t count, std::size_t 
   HWY_DYNAMIC_DISPATCH(fit_windows)(x, n, count, order, projection, residuals, trends);
 }
 
-void prefix_moments(std::span<const double> x, double shift, std::size_t order, double* rows, std::size_t stride) {
-  HWY_DYNAMIC_DISPATCH(prefix_moments)(x, shift, order, rows, stride);
+void PrefixMoments::compute(std::span<const double> x, std::size_t order) {
+  HWY_DYNAMIC_DISPATCH(prefix_moments)(x, order, this);
 }
 
 void add_powers(std::span<const double> values, double scale, std::span<const double> q, double* sums) {
