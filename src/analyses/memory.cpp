@@ -154,7 +154,7 @@ class Memory final : public WholeSeries {
     add_mean(record, "hurst", "Hurst index H of the driving noise", column(parts, hurst), median(parts, error));
     record.scalar("pvalue", "p-value of the nearest account without long memory", median(parts, pvalue)).exact = true;
     record.word("reason", "reason for the verdict", reason).detail();
-    record.notes.push_back(fmt::format("Verdict {}: {}.", record["verdict"].text, reason));
+    if (total == 1) record.notes.push_back(fmt::format("Verdict {}: {}.", record["verdict"].text, reason));
     for (std::size_t i = 0; i < counts.size(); ++i) {
       const std::string word(memory::verdict_names[i]);
       add_share(record, word, "share of replicas called " + word, counts[i], total);

@@ -9,7 +9,7 @@
 namespace longtau::memory {
 namespace {
 
-constexpr std::size_t most_places = 1 << 16;  // more would only shrink errors that are negligible already
+constexpr std::size_t most_places = 1 << 15;  // more would only shrink errors that are negligible already
 constexpr std::size_t stratum_size = 64;
 constexpr double signal_to_rounding = 25;  // which biases the exponent by 0.03 at most
 
@@ -27,15 +27,18 @@ struct Tour {
 
 Tour tour_of(std::span<const double> smoothed) {
   Tour tour;
-  std::vector<std::size_t> moving;
+  const auto moves = [&](std::size_t i) { return std::abs(smoothed[i + 4] - smoothed[i + 3]) > 0; };
+  std::size_t moving = 0;
   for (std::size_t i = 0; i + Stretch::extent <= smoothed.size(); ++i) {
     tour.low = std::min(tour.low, smoothed[i + 3]);
     tour.high = std::max(tour.high, smoothed[i + 3]);
-    if (std::abs(smoothed[i + 4] - smoothed[i + 3]) > 0) moving.push_back(i);
+    moving += moves(i) ? 1 : 0;
   }
-  const std::size_t stride = 1 + moving.size() / most_places;
-  for (std::size_t i = 0; i < moving.size(); i += stride) {
-    const Stretch x = smoothed.subspan(moving[i]).first<Stretch::extent>();
+  const std::size_t stride = 1 + moving / most_places;
+  tour.places.reserve(moving / stride + 1);
+  for (std::size_t i = 0; i + Stretch::extent <= smoothed.size(); i += stride) {
+    if (!moves(i)) continue;
+    const Stretch x = smoothed.subspan(i).first<Stretch::extent>();
     const Curvature bend = curvature(x);
     if (std::isnan(bend.coarse)) continue;
     const auto [least, most] = std::ranges::minmax(x);
@@ -76,6 +79,9 @@ Octave interior_octave(std::span<const double> smoothed, double scale, bool whol
   for (std::size_t s = 0; s < strata; ++s) {
     const std::size_t from = s * size / strata;
     const auto stratum = std::span(tour.places).subspan(from, (s + 1) * size / strata - from);
+    // Where visits are rare, a stratum spans levels too unlike each other to share a weight.
+    const Interval levels{stratum.front().level, stratum.back().level};
+    if (levels.to - levels.from > std::min(levels.from - tour.low, tour.high - levels.to)) continue;
     // Medians, so that a jump stays large and shows in the error. The weight takes both scales, to favour neither.
     const double range = median(stratum, [](const Place& p) { return p.range; });
     const double fine = median(stratum, [](const Place& p) { return p.curvature.fine; });

@@ -25,7 +25,9 @@ Judgement finding(Ground ground, const Plateau& plateau) {
 /// exponent of counts past 2; a smooth curve has 2.5 or more.
 bool fractional(const Plateau& plateau) { return plateau.exponent > 0 && plateau.exponent < 2.1; }
 
-bool departs(const Plateau& plateau) { return fractional(plateau) && plateau.distance(plateau.neutral()) > 3.5; }
+bool departs(const Plateau& plateau) {
+  return fractional(plateau) && plateau.distance(plateau.neutral()) > significant;
+}
 
 double far_scale(const Plateau& plateau) { return std::max(nearest_far_scale, 4 * plateau.scales().from); }
 
@@ -68,16 +70,18 @@ std::vector<Octave> precise_ones(std::vector<Octave> octaves) {
 std::optional<Plateau> brownian_plateau(std::span<const Octave> octaves) {
   for (; octaves.size() >= 2; octaves = octaves.first(octaves.size() - 1)) {
     const Plateau plateau = last_plateau(octaves);
-    if (plateau.octaves.size() >= 2 && plateau.error < 0.06 && plateau.distance(1.5) < 2) return plateau;
+    if (plateau.octaves.size() >= 2 && plateau.error < 0.06 && plateau.distance(1.5) < 1.5) return plateau;
     if (!(octaves.back().exponent < 1.5) || lasts(plateau)) break;
   }
   return std::nullopt;
 }
 
-/// Beyond its period a cycle dies away faster than any noise, whose exponent is at least -1/2.
+/// Below its period a cycle is smooth; beyond it, it dies away faster than any noise, whose exponent is at least -1/2.
 std::optional<Judgement> cycle_in(std::span<const Octave> octaves) {
+  bool rose = false;
   for (const Octave& octave : octaves) {
-    if (octave.exponent < -0.5 && octave.misfit(-0.5) > significant * significant) {
+    rose = rose || octave.exponent > 2;
+    if (octave.exponent < -0.5 && octave.misfit(rose ? 0 : -0.5) > significant * significant) {
       return Judgement{.ground = Ground::cycle, .scales = {octave.scale, 4 * octave.scale}};
     }
   }
@@ -172,7 +176,9 @@ class Case {
     Judgement result = finding(survey_.walk && !white_steps ? Ground::returning : Ground::white, best);
     const double departure = std::abs(best.departure());
     const bool precise = departure + 2 * best.error < 0.2;
-    if (!precise && !(faded_to(best.neutral()) && departure + best.error < 0.45)) {
+    // Between rare excursions a series may rest at a wall, where its ranks show only rounding.
+    const bool resting = !white_steps && bursty() && overall_.octaves.size() < survey_.plain.size();
+    if (resting || (!precise && !(faded_to(best.neutral()) && departure + best.error < 0.45))) {
       result.ground = Ground::imprecise;
     }
     return result;
@@ -190,6 +196,7 @@ class Case {
       if (noisy_memory_misfit(survey_.plain, summed) < fit.misfit + 2) continue;
       if (fit.time > top_ / 32 || ranks_wander())
         return Judgement{.ground = Ground::level_shifts, .pvalue = pvalue, .scales = whole.scales()};
+      if (bursty()) continue;
       return Judgement{.ground = Ground::relaxation, .pvalue = pvalue, .scales = {fit.time, 2 * top_}};
     }
     return std::nullopt;
