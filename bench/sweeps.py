@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
+import h5py  # type: ignore
+
 MPI_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_plm": "isolated"}
 WALK = "type: langevin, preset: M1, dt: 0.01"
 PERSISTENT = WALK + ", persistence: {order: 7, p: 0.9 - 1.6e-6*(k-1)^3, q: p}"
@@ -25,7 +27,7 @@ class Timing:
     cpu_seconds: float
     megabytes: float  # of the largest process
     jobs: int
-    file_bytes: int
+    sums_bytes: int
 
 
 @dataclass
@@ -50,7 +52,8 @@ class Bench:
         jobs = re.search(r"ran (\d+) job", text)
         if status != 0 or not jobs:
             raise SystemExit(f"{' '.join(command)} failed:\n{text}")
-        size = output.stat().st_size
+        with h5py.File(output) as result:
+            size = len(result["state/sums"])
         output.unlink()
         return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, int(jobs[1]), size)
 
@@ -82,22 +85,25 @@ def points(bench: Bench) -> None:
 
 def master(bench: Bench) -> None:
     """Whole runs of jobs that compute next to nothing, so these are lower bounds on what the master alone can do."""
-    cases = (("one replica", 10_000, "replicas: 1, analyses: {series: {length: 1000}}", 1000),
-             ("32 replicas", 1000, "replicas: 32, analyses: {drift_diffusion: {bins: 140, range: [-1, 1]}}", 32))
-    for name, count, settings, length in cases:
+    def binned(bins: int) -> str:
+        return f"replicas: 32, analyses: {{pdf: {{bins: {bins}, range: [-1, 1]}}}}"
+
+    # At the size of the point-process paper, a job is 32 replicas with about 1.2 kB of sums each.
+    cases = ((10_000, "analyses: {series: {length: 1000}}", 1000), (4000, binned(120), 32), (1000, binned(1000), 32))
+    for count, settings, length in cases:
         run = bench.best(f"{{model: {{{WALK}, length: {length}}}, {settings}, {seeds(count)}}}", ranks=2)
-        print(f"2 ranks, jobs of {name}: {run.jobs / run.seconds:,.0f} jobs a second (target: 2,000), "
-              f"{run.file_bytes / run.jobs / 1000:.0f} kB of the file each, "
-              f"{run.file_bytes / run.seconds / 1e6:.0f} MB/s")
+        print(f"2 ranks, jobs with {run.sums_bytes / run.jobs / 1000:.0f} kB of sums: "
+              f"{run.jobs / run.seconds:,.0f} jobs a second (target: 2,000), "
+              f"{run.sums_bytes / run.seconds / 1e6:.0f} MB/s")
 
 
 def workers(bench: Bench) -> None:
     walk = "analyses: {moments: {}, drift_diffusion: {}}"
+    events = "type: markov_events, hurst: 0.6, sigma: 1e-3, length: 2^23"
     cases = {
         "a sweep of 24 points": f"{{replicas: 32, model: {{{PERSISTENT}, length: 8e6}}, {walk}, {seeds(24)}}}",
         "one point of 64 replicas": f"{{replicas: 64, model: {{{PERSISTENT}, length: 1e8}}, {walk}}}",
-        "one point process of 256 replicas":
-            f"{{replicas: 256, model: {{type: markov_events, hurst: 0.6, sigma: 1e-3, length: 2^23}}, {EVENT_ANALYSES}}}",
+        "one point process of 256 replicas": f"{{replicas: 256, model: {{{events}}}, {EVENT_ANALYSES}}}",
     }
     for name, experiment in cases.items():
         one, threads, ranks = bench.best(experiment), bench.best(experiment, threads=2), bench.best(experiment, ranks=2)
@@ -108,8 +114,9 @@ def workers(bench: Bench) -> None:
 
 def memory(bench: Bench) -> None:
     model = "model: {type: markov_events, hurst: 0.6, sigma: 1e-2, length: 2^18}"
-    run = bench.once(f"{{replicas: 64, {model}, {EVENT_ANALYSES}, {seeds(39)}}}", threads=1, ranks=2)
-    print(f"39 points of 64 replicas, {run.file_bytes / 39 / 64 / 1000:.0f} kB of sums each: "
+    analyses = "analyses: {psd: {}, pdf: {of: intervals, bins: 1000, range: [0, 1]}}"
+    run = bench.once(f"{{replicas: 64, {model}, {analyses}, {seeds(39)}}}", threads=1, ranks=2)
+    print(f"39 points of 64 replicas, {run.sums_bytes / 39 / 64 / 1000:.0f} kB of sums each: "
           f"{run.megabytes:.0f} MB in the largest rank (target: under 200 MB)")
 
 

@@ -13,6 +13,7 @@
 #include "hdf5/foreign_file.hpp"
 #include "hdf5/result_file.hpp"
 #include "longtau/error.hpp"
+#include "sweep/sweep.hpp"
 
 namespace longtau::cli {
 namespace {
@@ -35,12 +36,13 @@ void write_text(const fs::path& path, const std::string& text) {
   if (!file) throw Failure(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
 }
 
-int run(const Arguments& arguments, const Catalogue& /*catalogue*/) {
+int run(const Arguments& arguments, const Catalogue& catalogue) {
   const std::vector<std::string>& paths = arguments.all("results");
   std::vector<report::Source> sources;
   for (const fs::path path : paths) {
     const bool twin = std::ranges::count(paths, path.stem(), [](const fs::path& other) { return other.stem(); }) > 1;
-    sources.push_back({(twin ? path.parent_path().filename() / path.stem() : path.stem()).string(), read_result(path)});
+    sources.push_back({(twin ? path.parent_path().filename() / path.stem() : path.stem()).string(),
+                       current_result(path, catalogue, log_warning)});
   }
   const std::string output = arguments.text("output", fs::path(paths.front()).replace_extension(".html"));
   if (is_hdf5(output))

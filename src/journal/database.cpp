@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <vector>
@@ -13,6 +14,9 @@
 namespace longtau {
 namespace {
 
+namespace fs = std::filesystem;
+
+constexpr const char* first_read = "PRAGMA schema_version";
 constexpr int busy_milliseconds = 120'000;
 /// A scan gives up its lock after this much.
 constexpr std::size_t page_bytes = 4 << 20;
@@ -44,24 +48,45 @@ void Database::Close::operator()(sqlite3* connection) const { sqlite3_close(conn
 void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Database::Database(std::string path, Mode mode) : path_(std::move(path)), mode_(mode) {
-  // A reader too asks for write access, to roll back the commit that a crash interrupted. An absolute path cannot be
-  // taken for a URI.
+  if (mode == Mode::write) {
+    open(path_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    survived(execute("PRAGMA page_size = 16384; PRAGMA secure_delete = OFF; PRAGMA journal_mode = DELETE"));
+    return;
+  }
+  open(path_, SQLITE_OPEN_READONLY);
+  if (execute(first_read) == SQLITE_READONLY) open_copy();
+}
+
+void Database::open(const std::string& file, int flags) {
+  // An absolute path cannot be taken for a URI.
   sqlite3* connection = nullptr;
-  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (mode == Mode::write ? SQLITE_OPEN_CREATE : 0);
-  const int status = sqlite3_open_v2(std::filesystem::absolute(path_).c_str(), &connection, flags, nullptr);
+  const int status = sqlite3_open_v2(fs::absolute(file).c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   require(status);
   sqlite3_busy_handler(connection, retry_soon, nullptr);
   for (const int feature : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER}) {
     sqlite3_db_config(connection, feature, 0, nullptr);
   }
-  if (mode == Mode::read) {
-    // With this, SQLite reads a file that is shorter than its header says.
-    sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
-  } else {
-    survived(execute("PRAGMA page_size = 16384; PRAGMA secure_delete = OFF; PRAGMA journal_mode = DELETE"));
-  }
-  survived(execute("PRAGMA cell_size_check = ON"));
+  // With this, SQLite reads a file that is shorter than its header says.
+  if (mode_ == Mode::read) sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
+  execute("PRAGMA cell_size_check = ON");
+}
+
+/// A commit that was interrupted must be rolled back before reading. A reader does that to a copy: where locks do not
+/// reach across hosts, a commit that is under way looks just the same.
+void Database::open_copy() {
+  std::string folder = fs::temp_directory_path() / "longtau-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) throw Failure("cannot make the folder " + folder);
+  const auto remove = [](const std::string* name) {
+    std::error_code ignored;
+    fs::remove_all(*name, ignored);
+  };
+  const std::unique_ptr<const std::string, decltype(remove)> removal(&folder, remove);
+  std::error_code committed_meanwhile;
+  fs::copy_file(path_ + "-journal", folder + "/copy-journal", committed_meanwhile);
+  fs::copy_file(path_, folder + "/copy");
+  open(folder + "/copy", SQLITE_OPEN_READWRITE);
+  survived(execute(first_read));
 }
 
 int Database::execute(const char* sql) { return sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr); }
@@ -97,8 +122,8 @@ bool Database::scan(const EntryVisitor& visit) {
   const Statement rows = prepare("SELECT id, checksum, bytes FROM entries WHERE id >= ? ORDER BY id");
   if (!rows) {
     // A crash in the very first commit leaves an empty file.
-    std::error_code ignored;
-    return std::filesystem::file_size(path_, ignored) == 0;
+    const Statement pages = prepare("PRAGMA page_count");
+    return pages && sqlite3_step(pages.get()) == SQLITE_ROW && sqlite3_column_int64(pages.get(), 0) == 0;
   }
   bool whole = true;
   for (EntryId from = 1, leap = 1; from < largest_id;) {
@@ -187,8 +212,8 @@ void Database::erase(EntryId id) {
 
 void remove_database(const std::string& path) {
   // In this order: without its rollback journal, a database that was being written is damaged.
-  std::filesystem::remove(path);
-  std::filesystem::remove(path + "-journal");
+  fs::remove(path);
+  fs::remove(path + "-journal");
 }
 
 }  // namespace longtau

@@ -27,7 +27,8 @@ class Database {
   static constexpr std::size_t largest_entry = 999'000'000;
 
   enum class Mode { read, write };
-  /// Mode::write makes the file if need be.
+  /// Mode::write makes the file if need be, and rolls back a commit that a crash cut short. Mode::read never changes
+  /// it.
   Database(std::string path, Mode mode);
 
   /// Shows every undamaged entry in the order of ids, and returns whether that was all of them. It holds no lock while
@@ -50,6 +51,8 @@ class Database {
   };
   using Statement = std::unique_ptr<sqlite3_stmt, Close>;
 
+  void open(const std::string& file, int flags);
+  void open_copy();
   int execute(const char* sql);
   /// Null if the schema is damaged.
   Statement prepare(const char* sql);

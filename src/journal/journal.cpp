@@ -26,10 +26,13 @@ Journal::~Journal() {
 bool Journal::recover(const EntryVisitor& visit) {
   const std::lock_guard disk(disk_mutex_);
   if (!std::filesystem::exists(path_)) return true;
-  const bool whole =
-      Database(path_, Database::Mode::read).scan(visit) && Database(path_, Database::Mode::write).sound();
-  if (!whole) salvage();
-  database_.emplace(path_, Database::Mode::write);
+  const bool sound = database_.emplace(path_, Database::Mode::write).sound();
+  const bool whole = Database(path_, Database::Mode::read).scan(visit) && sound;
+  if (!whole) {
+    database_.reset();
+    salvage();
+    database_.emplace(path_, Database::Mode::write);
+  }
   const std::lock_guard lock(mutex_);
   on_disk_ = true;
   return whole;

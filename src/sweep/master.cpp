@@ -126,7 +126,9 @@ void Master::take(Report report) {
       add_summary(running, report);
       break;
     case Report::Kind::error:
-      if (error_.empty()) error_ = "cannot compute " + about(survey_.experiment, job.point) + ": " + report.entry;
+      report.entry = "cannot compute " + about(survey_.experiment, job.point) + ": " + report.entry;
+      if (on_failure) on_failure(report.entry);
+      if (error_.empty()) error_ = std::move(report.entry);
       break;
   }
   if (report.last) running_.erase(report.id);

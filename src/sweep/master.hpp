@@ -30,13 +30,13 @@ class Master {
   bool simulating() const { return progress_.jobs_done < progress_.jobs; }
   /// Whether the result holds every point that earlier runs finished.
   bool caught_up() const { return old_points_left_ == 0; }
-  /// The first thing that a worker could not do; empty if all is well.
+  /// The first thing that a worker could not do; empty if all is well. That point stays unfinished, and the rest go on.
   const std::string& error() const { return error_; }
   /// Without the times and the workers.
   Progress progress() const;
   Result result() const { return builder_.build(); }
 
-  /// Is told of each point whose simulation fails.
+  /// Is told of each point whose simulation fails, and of each error.
   std::function<void(const std::string&)> on_failure;
 
  private:

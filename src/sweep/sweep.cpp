@@ -117,7 +117,7 @@ class Sweep {
       stamp(result);
       if (worth_a_snapshot(last)) store_->publish(result, survey_->keys, last);
       if (!master_->error().empty()) throw Failure(master_->error());
-      return {std::move(result), last, true};
+      return {std::move(result), progress(), true};
     }
     std::optional<Result> old;
     if (store_->all_published()) old = read_result(output_);
@@ -129,7 +129,7 @@ class Sweep {
       store_->publish(result, survey_->keys, last);
     }
     store_->remove_journal();
-    return {std::move(result), last, false};
+    return {std::move(result), progress(), false};
   }
 
  private:
@@ -210,7 +210,7 @@ class Sweep {
       if (now - started_ > std::min(longest_catching_up, options_.time_limit / 4)) master_->put_jobs_first();
       // Summaries are not stored, so a time limit that cut them short would do so in every later run too.
       const bool out_of_time = now >= options_.time_limit && master_->simulating();
-      if (out_of_time || (options_.stop && *options_.stop) || !master_->error().empty()) dispatcher.stop();
+      if (out_of_time || (options_.stop && *options_.stop)) dispatcher.stop();
       if (!dispatcher.turn()) break;
     }
   }

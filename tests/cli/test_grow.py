@@ -56,6 +56,18 @@ def test_one_replica_grows_to_many_on_other_ranks(longtau):
     assert contents(output) == contents(longtau.run(BASE, name="direct"))
 
 
+def test_a_sweep_carries_on_across_instruction_sets(longtau):
+    output = longtau.run(BASE, env={"LONGTAU_SIMD": "scalar"})
+    with h5py.File(longtau.run(BASE, name="native")) as file:
+        native = file.attrs["instruction_set"]
+    run_onto(longtau, edited(BASE, MORE_REPLICAS))
+    with h5py.File(output) as file:
+        state = file["state"]
+        names = state.attrs["instruction_sets"].split(",")
+        used = {(first < 5, names[index]) for first, index in zip(state["job_first"], state["job_instruction_set"])}
+    assert used == {(True, "scalar"), (False, native)}
+
+
 def test_a_finished_experiment_is_left_alone(longtau):
     first = run_onto(longtau, BASE)
     output = longtau.folder / "experiment.h5"

@@ -60,6 +60,8 @@ def test_a_time_limit_saves_and_other_ranks_carry_on(longtau, undisturbed):
     assert stopped["state"] == "stopped" and 0 < stopped["fraction"] < 1
     expected = longtau.rows(undisturbed)
     assert sum(row in expected for row in longtau.rows(OUTPUT)) == stopped["points_done"]
+    output.unlink()
+    assert "moments_mean" in longtau("show", OUTPUT).stdout and "density" in longtau("export", OUTPUT, "pdf").stdout
     committed = committed_jobs(output)
     log = finish(longtau, undisturbed, ranks=3)
     assert replicas_planned(log) == replicas_in(published_jobs(undisturbed)) - replicas_in(committed)
@@ -71,7 +73,7 @@ def test_a_time_limit_saves_and_other_ranks_carry_on(longtau, undisturbed):
 def test_signals_save(longtau, name, ranks, target):
     longtau.write("experiment.yaml", LONG.replace("6e7", "1e12") + "    replicas: 2\n")
     with running(longtau, "--checkpoint-every", "1h", "--threads", 1 if ranks else 2, ranks=ranks) as process:
-        wait_until(lambda: status(longtau, OUTPUT)["state"] == "running" and (longtau.folder / f"{OUTPUT}.journal").exists())
+        wait_until((longtau.folder / f"{OUTPUT}.journal").exists)
         time.sleep(0.2)
         os.kill(process.pid if target is None else ranks_of(process)[target], getattr(signal, "SIG" + name))
         assert process.wait(60) == 75 or (ranks and name == "TERM")

@@ -117,6 +117,26 @@ TEST_F(JournalTest, KeepsTheEntriesBeforeACut) {
   EXPECT_EQ(kept_from("", written), 0U);
 }
 
+TEST_F(JournalTest, AReaderSeesPastAnInterruptedCommitWithoutChangingIt) {
+  const Entries written = write_entries();
+  const std::string crashed = folder_ / "crashed";
+  Database writer(path_, Database::Mode::write);
+  writer.commit([&] {
+    // More than SQLite's cache holds, so that the file is half written.
+    for (EntryId id = 1; id <= 100; ++id) writer.put(id, std::string(50'000, 'x'));
+    for (const char* suffix : {"", "-journal"}) std::filesystem::copy_file(path_ + suffix, crashed + suffix);
+  });
+  Entries seen;
+  const EntryVisitor see = [&](EntryId id, const std::string& bytes) { seen[id] = bytes; };
+  EXPECT_TRUE(Database(crashed, Database::Mode::read).scan(see));
+  EXPECT_TRUE(seen == written);
+  EXPECT_TRUE(std::filesystem::exists(crashed + "-journal"));
+  seen.clear();
+  EXPECT_TRUE(Journal(crashed).recover(see));
+  EXPECT_TRUE(seen == written);
+  EXPECT_FALSE(std::filesystem::exists(crashed + "-journal"));
+}
+
 TEST_F(JournalTest, TheLockAdmitsOneHolder) {
   const std::string output = folder_ / "out.h5";
   std::ofstream(output + ".lock") << "process 1 on a host that died";

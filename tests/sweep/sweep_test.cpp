@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <numeric>
 #include <random>
 
 #include "sweep/master.hpp"
@@ -134,6 +134,26 @@ TEST_F(MasterTest, PointsThatDifferOnlyInTheirFitsShareOneSimulation) {
   EXPECT_EQ(progress_.replicas, 5U);
   EXPECT_NE(result["dfa_hurst"].number(0), result["dfa_hurst"].number(1));
   EXPECT_NEAR(result["dfa_hurst"].number(1), 0.5, 0.05);
+}
+
+TEST_F(MasterTest, SumsFromAnotherRevisionAreNeverMixedIn) {
+  const std::string output = testing::TempDir() + "longtau-revision-" + std::to_string(getpid()) + ".h5";
+  const ExperimentSource source{"{model: {type: fragile}, analyses: {moments: {}}}"};
+  run_sweep(source, catalogue_, output);
+  Catalogue new_model = catalogue_;
+  Catalogue new_analyses = catalogue_;
+  ++new_model.models.back().revision;
+  for (AnalysisEntry& entry : new_analyses.analyses) ++entry.revision;
+  for (const auto& [catalogue, name] : {std::pair(new_model, "fragile"), std::pair(new_analyses, "moments")}) {
+    std::string message;
+    try {
+      run_sweep(source, catalogue, output);
+    } catch (const InputError& error) {
+      message = error.problems().front().message;
+    }
+    EXPECT_NE(message.find(std::string("the algorithm of ") + name + " has changed"), std::string::npos) << message;
+  }
+  std::remove(output.c_str());
 }
 
 TEST_F(MasterTest, AWorkerRefusesAPointThatIsNotTheOnePlanned) {
