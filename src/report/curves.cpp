@@ -34,7 +34,7 @@ class Curve {
   const Variable* row_abscissa() const { return abscissae_.size() == 2 ? abscissae_.front() : nullptr; }
   std::size_t rows() const { return row_abscissa() != nullptr ? row_abscissa()->shape.back() : 1; }
   std::string row_label(std::size_t point, std::size_t row) const {
-    return tick(*row_abscissa(), start(*row_abscissa(), point) + row);
+    return row_abscissa()->attribute("quantity") + " = " + tick(*row_abscissa(), start(*row_abscissa(), point) + row);
   }
 
   Layer estimates(std::size_t point, std::size_t row) const {
@@ -174,12 +174,16 @@ Figure figure_of(Scene& scene, const std::vector<Curve>& curves, const std::vect
   const bool has_guests =
       std::ranges::any_of(scene.guests, [&](const Source* g) { return counterpart(*g, result, leader); });
 
+  for (std::size_t c = 0; c < curves.size() && curves.size() > 1; ++c) {
+    figure.y.label = (c == 0 ? "" : figure.y.label + ", ") + curves[c].variable().attribute("quantity");
+  }
+
   std::vector<Layer> bands;
   for (std::size_t c = 0; c < curves.size(); ++c) {
     for (const Line& line : lines) {
       const std::string colour = c == 0 ? line.colour : colour_of(c, curves.size(), false);
       const std::string legend = lines.size() > 1    ? line.label
-                                 : curves.size() > 1 ? curves[c].variable().attribute("quantity")
+                                 : curves.size() > 1 ? label_of(curves[c].variable())
                                  : has_guests        ? scene.source.name
                                                      : "";
       const Style style = lines.size() == 1 && !has_guests ? Style::points : Style::line;
@@ -238,7 +242,7 @@ std::vector<Figure> curve_figures(Scene& scene, const Variable& variable) {
     std::vector<Line> lines;
     if (rows == nullptr) {
       for (const Stop& stop : stops_along(scene, axis, most_lines))
-        lines.push_back({stop.label, panel.offset + stop.offset});
+        lines.push_back({legend_of(axis, stop.label), panel.offset + stop.offset});
     } else {
       const std::size_t count = curves.front().rows();
       for (const std::size_t row : spread(count, most_lines)) {
@@ -253,7 +257,6 @@ std::vector<Figure> curve_figures(Scene& scene, const Variable& variable) {
     for (std::size_t i = 0; i < lines.size(); ++i) lines[i].colour = colour_of(i, lines.size(), ordered);
     figures.push_back(figure_of(scene, curves, lines));
     figures.back().title = panel.label;
-    figures.back().legend_title = rows != nullptr ? rows->attribute("quantity") : axis != nullptr ? axis->name : "";
   }
   return figures;
 }

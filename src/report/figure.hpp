@@ -20,7 +20,7 @@ struct Layer {
   Style style = Style::line;
   std::string legend;  ///< empty for no entry
   std::string colour;
-  std::size_t marker = 0;
+  std::size_t marker = 0;  ///< which shape of point, or which pattern of dashes
   /// NaN breaks a line. Points get bars from `low` to `high`, and a line gets a shade; a band has no `y`.
   /// A layer without elements is an entry of the legend alone.
   std::vector<double> x, y, low, high;
@@ -29,7 +29,7 @@ struct Layer {
 struct Figure {
   std::string name;  ///< the dataset that it shows
   std::string title;
-  std::string legend_title;
+
   Scale x, y;
   std::vector<Layer> layers;
   /// For a heat map, which has no layers: one value for each pair of `y.names` and `x.names`, row by row.

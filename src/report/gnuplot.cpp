@@ -18,6 +18,8 @@ namespace {
 
 using Style = Layer::Style;
 
+constexpr std::size_t longest_legend = 56;
+
 /// Text as a gnuplot string of at most `most` characters. Every ASCII sign that might mean something to gnuplot or to
 /// XML travels as the private-use character U+E000 + its code, which is as wide, and which restore() turns back.
 std::string literal(std::string_view text, std::size_t most = 64) {
@@ -71,35 +73,41 @@ struct Extent {
   Extent padded(const Scale& scale) const {
     if (!scale.names.empty()) return {-0.5, double(scale.names.size()) - 0.5};
     if (scale.logarithmic) {
-      const double factor = std::max(std::pow(high / low, 0.04), 1.01);
+      const double factor = std::max(std::pow(high / low, 0.05), 1.01);
       return {low / factor, high * factor};
     }
     const double size = std::max(std::abs(low), std::abs(high));
-    const double margin = high - low > 1e-9 * size ? 0.04 * (high - low) : size > 0 ? 0.1 * size : 1;
+    const double margin = high - low > 1e-9 * size ? 0.05 * (high - low) : size > 0 ? 0.1 * size : 1;
     return {low - margin, high + margin};
   }
 };
+
+std::vector<std::size_t> ticks_of(const Scale& scale) {
+  return spread(scale.names.size(), scale.names.size() > 13 ? 6 : 13);
+}
+
+bool is_crowded(const Scale& scale) {
+  const std::vector<std::size_t> ticks = ticks_of(scale);
+  return std::ranges::any_of(ticks, [&](std::size_t i) { return (scale.names[i].size() + 1) * ticks.size() > 50; });
+}
 
 std::string axis(char name, const Scale& scale, Extent range) {
   std::string out = fmt::format("set {0}label {1} noenhanced\nset {0}range [{2:.17e}:{3:.17e}]\n", name,
                                 literal(scale.label, name == 'x' ? 64 : 44), range.low, range.high);
   if (!scale.names.empty()) {
     std::vector<std::string> tics;
-    std::size_t longest = 0;
-    for (const std::size_t i : spread(scale.names.size(), scale.names.size() > 13 ? 7 : 13)) {
-      tics.push_back(fmt::format("{} {}", literal(scale.names[i], 18), i));
-      longest = std::max(longest, scale.names[i].size());
-    }
-    const bool crowded = name == 'x' && (longest + 1) * tics.size() > 46;
+    for (const std::size_t i : ticks_of(scale))
+      tics.push_back(fmt::format("{} {}", literal(scale.names[i], name == 'x' ? 18 : 9), i));
+    const bool crowded = name == 'x' && is_crowded(scale);
     return out + fmt::format("set {}tics noenhanced {} ({})\n", name, crowded ? "rotate by 35 right" : "",
                              fmt::join(tics, ","));
   }
-  if (!scale.logarithmic) return out + fmt::format("set format {} '%h'\n", name);
+  // Over so short a range a logarithmic axis would look linear, and might have no tick.
+  if (!scale.logarithmic || range.high < 4 * range.low) return out;
   out += fmt::format("set logscale {}\n", name);
-  // A short range may hold no power of ten.
-  if (range.high < 20 * range.low)
-    return out + fmt::format("set {0}tics nologscale autofreq\nset format {0} '%h'\n", name);
-  return out + fmt::format("set format {} '10^{{%T}}'\n", name);
+  if (range.high > 60 * range.low) return out + fmt::format("set format {} '10^{{%T}}'\n", name);
+  return out + fmt::format("do for [e={}:{}] {{ set {}tics add (2*10.**e, 5*10.**e) }}\n",
+                           int(std::floor(std::log10(range.low))), int(std::floor(std::log10(range.high))), name);
 }
 
 /// Rows of x, y, low and high. Lower ends that a logarithmic axis cannot show reach its bottom.
@@ -143,7 +151,8 @@ std::string plot_layers(const Figure& figure) {
     if (data.empty() && !key_only) continue;
     const std::string block = fmt::format("$d{}", &layer - figure.layers.data());
     if (!key_only) out += fmt::format("{} << END\n{}END\n", block, data);
-    const std::string title = layer.legend.empty() ? "notitle" : "title " + literal(layer.legend, 26) + " noenhanced";
+    const std::string title =
+        layer.legend.empty() ? "notitle" : "title " + literal(layer.legend, longest_legend) + " noenhanced";
     const auto clause = [&](std::string_view columns, std::string_view style, bool titled) {
       return fmt::format("{} with {} lc rgb '{}' {}",
                          key_only ? "keyentry" : fmt::format("{} using {}", block, columns), style, layer.colour,
@@ -153,23 +162,25 @@ std::string plot_layers(const Figure& figure) {
     const int marker = std::array{7, 5, 9, 13, 11}.at(layer.marker % 5);
     const bool lone = std::count(data.begin(), data.end(), '\n') == 1;
     if (layer.style == Style::open_points) {
-      marks.push_back(clause("1:2", fmt::format("points pt {} ps 0.9", marker - 1), true));
+      marks.push_back(clause("1:2", fmt::format("points pt {} ps 1", marker - 1), true));
     } else if (layer.style == Style::points || (lone && layer.style != Style::band)) {
       if (!layer.high.empty()) marks.push_back(clause("1:3:(0):($4-$3)", "vectors nohead", false));
-      marks.push_back(clause("1:2", fmt::format("points pt {} ps 0.5", marker), true));
+      marks.push_back(
+          clause("1:2", fmt::format("points pt {} ps {}", marker, layer.x.size() > 40 ? 0.42 : 0.62), true));
     } else {
       constexpr std::string_view shade = "filledcurves fs transparent solid 0.22 noborder";
       if (!layer.high.empty()) shades.push_back(clause("1:3:4", shade, false));
       if (layer.style == Style::band && key_only) marks.push_back(clause("", shade, true));
-      if (layer.style == Style::dashed) marks.push_back(clause("1:2", "lines lw 1.3 dt (4,3)", true));
+      if (layer.style == Style::dashed)
+        marks.push_back(clause(
+            "1:2", fmt::format("lines lw 1.3 dt {}", std::array{"(7,5)", "(2,3)", "(12,3,2,3)"}.at(layer.marker % 3)),
+            true));
       if (layer.style == Style::line)
         marks.push_back(clause("1:2", layer.x.size() > 400 ? "lines lw 0.6" : "lines lw 1.6", true));
     }
   }
   shades.insert(shades.end(), marks.begin(), marks.end());
-  out += "set key outside right top Left reverse samplen 1.5 spacing 1.1 font ',12' noenhanced";
-  if (!figure.legend_title.empty()) out += " title " + literal(figure.legend_title, 26);
-  return out + fmt::format("\nplot {}\n", fmt::join(shades, ", "));
+  return out + fmt::format("plot {}\n", fmt::join(shades, ", "));
 }
 
 std::string plot_cells(const Figure& figure) {
@@ -186,7 +197,30 @@ std::string plot_cells(const Figure& figure) {
          fmt::format("set cblabel {} noenhanced\nset cbrange [{:.17e}:{:.17e}]\n", literal(figure.cells_label, 44),
                      z.padded({}).low, z.padded({}).high) +
          "set palette defined (0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725') maxcolors 32\n"
-         "set tics out\nset rmargin at screen 0.8\nplot $cells matrix with image notitle\n";
+         "set tics out\nplot $cells matrix with image notitle\n";
+}
+
+/// The canvas grows with the legend below the plot, so that all plots have one size.
+std::string canvas(const Figure& figure, std::size_t index) {
+  constexpr std::size_t width = 480, row_height = 21;
+  std::size_t entries = 0, longest = 0;
+  for (const Layer& layer : figure.layers) {
+    entries += layer.legend.empty() ? 0 : 1;
+    longest = std::max(longest, std::min(layer.legend.size(), longest_legend));
+  }
+  const std::size_t columns = std::clamp<std::size_t>(56 / (longest + 6), 1, 5);
+  const std::size_t key_rows = (entries + columns - 1) / columns;
+  const bool slanted = is_crowded(figure.x);
+  const std::size_t below = 60 + key_rows * row_height + (slanted ? 50 : 0), height = 290 + below;
+  return fmt::format(
+      "reset\nset terminal svg size {},{} dynamic enhanced font 'Arial,14' name 'figure{}' background '#ffffff'\n"
+      "set rmargin at screen {}\nset bmargin at screen {}\nset tmargin at screen {}\n"
+      "set title {} noenhanced offset 0,-0.7\nset tics scale 0.7,0.35\nset xtics offset 0,0.2\nset xlabel offset "
+      "0,0.6\n"
+      "set key at screen 0.52, screen {} center bottom vertical maxrows {} Left reverse samplen 2 width -1 "
+      "noenhanced\n",
+      width, height, index, figure.cells.empty() ? 0.96 : 0.77, double(below) / double(height), 1 - 28 / double(height),
+      literal(figure.title), 4 / double(height), std::max<std::size_t>(key_rows, 1));
 }
 
 }  // namespace
@@ -198,10 +232,7 @@ std::vector<std::string> draw(const std::vector<Figure>& figures) {
     const std::string plot = figures[i].cells.empty() ? plot_layers(figures[i]) : plot_cells(figures[i]);
     if (plot.empty()) continue;
     drawn.push_back(i);
-    script += fmt::format(
-        "reset\nset terminal svg size 560,350 dynamic enhanced font 'Arial,13' name 'figure{}' background '#ffffff'\n"
-        "set title {} noenhanced offset 0,-0.6\nset tics scale 0.7,0.35\n{}unset output\n",
-        i, literal(figures[i].title), plot);
+    script += canvas(figures[i], i) + plot + "unset output\n";
   }
   std::vector<std::string> documents(figures.size());
   if (drawn.empty()) return documents;

@@ -92,16 +92,19 @@ std::string tick(const Variable& coordinate, std::size_t index) {
   return coordinate.is_text() ? coordinate.text(index) : fmt::format("{:.6g}", coordinate.number(index));
 }
 
+std::string legend_of(const Variable* axis, const std::string& value) {
+  return axis == nullptr || axis->is_text() ? value : axis->name + " = " + value;
+}
+
 std::string label_of(const Variable& variable) {
   const std::string& label = variable.attribute("long_name");
   return label.empty() ? variable.name : label;
 }
 
 std::string analysis_title(const Variable& variable) {
-  const std::string& name = variable.attribute("analysis");
   const std::string& type = variable.attribute("analysis_type");
   const std::string& channel = variable.attribute("channel");
-  return (name == type ? name : name + ": " + type) + (channel.empty() ? "" : " of " + channel);
+  return type + (channel.empty() ? "" : " of " + channel);
 }
 
 std::size_t own_rank(const Result& result, const Variable& variable) {

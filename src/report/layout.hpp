@@ -47,8 +47,10 @@ std::vector<Stop> panels_without(Scene& scene, const Variable* first, const Vari
 
 /// A value of a coordinate, in few digits.
 std::string tick(const Variable& coordinate, std::size_t index);
+/// A name stands for itself; a number needs its axis.
+std::string legend_of(const Variable* axis, const std::string& value);
 std::string label_of(const Variable& variable);
-/// Such as "far: dfa of increments".
+/// Such as "dfa of increments".
 std::string analysis_title(const Variable& variable);
 
 /// The dimensions that a quantity has besides the sweep's.

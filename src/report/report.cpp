@@ -24,11 +24,11 @@ constexpr std::string_view head = R"(<!DOCTYPE html>
   content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
 <link rel="icon" href="data:,">
 <style>
-body { font: 15px/1.45 Arial, sans-serif; margin: 1.5em auto; max-width: 1700px; padding: 0 1.5em; color: #111 }
+body { font: 15px/1.45 Arial, Helvetica, sans-serif; margin: 1.5em auto; max-width: 1700px; padding: 0 1.5em; color: #111 }
 h1 { font-size: 1.5em; overflow-wrap: anywhere }
 h2 { font-size: 1.1em; margin: 1.3em 0 .3em }
 section + section, nav + section { border-top: 2px solid #ccc; margin-top: 2em }
-.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(470px, 100%), 1fr)); gap: .8em }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(400px, 100%), 1fr)); gap: 1.2em .6em }
 figure { margin: 0; break-inside: avoid; content-visibility: auto; contain-intrinsic-size: auto 350px }
 figcaption, .aside { color: #555; font-size: .85em }
 figcaption { text-align: center }

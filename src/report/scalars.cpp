@@ -58,7 +58,6 @@ Figure line_figure(Scene& scene, const Variable& variable, const Layout& layout,
   const std::vector<Stop> lines = stops_along(scene, layout.scalar_lines, most_lines);
   Figure figure{.name = variable.name,
                 .title = panel.label,
-                .legend_title = layout.scalar_lines != nullptr ? layout.scalar_lines->name : "",
                 .x = abscissa.scale,
                 .y = {label_of(variable), variable.attribute("logarithmic") == "true"}};
 
@@ -77,17 +76,22 @@ Figure line_figure(Scene& scene, const Variable& variable, const Layout& layout,
   figure.layers = for_each_line([&](const auto& points) { return estimates(result, variable, points); });
   for (std::size_t i = 0; i < lines.size(); ++i) {
     figure.layers[i].style = abscissa.x.size() > most_markers ? Style::line : Style::points;
-    figure.layers[i].legend = lines[i].label;
+    figure.layers[i].legend = legend_of(layout.scalar_lines, lines[i].label);
     figure.layers[i].marker = i;
   }
   add_references(figure, for_each_line([&](const auto& points) { return band(result, variable, points); }),
                  band_legend);
 
-  std::vector<std::string> marked;
+  std::vector<std::string> dashed, dotted;
   for (const Variable& expected : result.variables) {
     if (expected.attribute("role") != "expected" || expected.attribute("of") != variable.name) continue;
+    // A value taken from another point, as in `other`, is in the figure already.
+    if (expected.is_text() || expected.attribute("source") == "limits" ||
+        expected.attribute("rule").find("value: other") != std::string::npos)
+      continue;
     const bool smooth = !named && (expected.attribute("source") == "formula" || abscissa.x.size() > most_markers);
-    if (!smooth && std::ranges::count(marked, label_of(expected)) == 0) marked.push_back(label_of(expected));
+    std::vector<std::string>& marked = smooth ? dashed : dotted;
+    if (std::ranges::count(marked, label_of(expected)) == 0) marked.push_back(label_of(expected));
     const auto expected_at = [&](const auto& points) {
       return Layer{.style = smooth ? Style::dashed : Style::open_points,
                    .marker = std::size_t(std::ranges::find(marked, label_of(expected)) - marked.begin()),

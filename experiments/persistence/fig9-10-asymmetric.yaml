@@ -1,0 +1,37 @@
+# Czechowski, Symmetry 17(2), 287 (2025), Figures 9 and 10: the standard reconstruction under asymmetric persistence.
+title: "Figures 9 and 10: asymmetric persistence rotates and shifts the reconstructed drift"
+seed: 9
+replicas: 32
+model: {type: langevin, dt: 0.01, length: 2e6, burn_in: 1e4, persistence: {order: 7}}
+sweep:
+  model.preset: [M1, M2, M3]
+  form:
+    none: {model.persistence.p: 0.5}
+    eq15-16: {model.persistence.p: 0.9 - 1.6e-6*(k-1)^3, model.persistence.q: 0.6 - 4e-7*(k-1)^3}
+    eq17-18: {model.persistence.p: 0.9 - 1.6e-6*(k-1)^3, model.persistence.q: 0.3 + 8e-7*(k-1)^3}
+analyses:
+  standard: {type: drift_diffusion}
+  moments: {}
+report: {panels: preset}
+expect:
+  shifted:
+    label: the drift is shifted
+    of: standard_zero
+    other: {form: none}
+    above: other + 3*sqrt(error^2 + other_error^2)
+  rotated:   # a shift alone leaves the slope of M1 as it is
+    label: and turned
+    of: standard_slope
+    when: {preset: M1}
+    other: {form: none}
+    above: other + 3*sqrt(error^2 + other_error^2)
+  diffusion:
+    label: the diffusion is worse than without persistence
+    of: standard_diffusion_rms
+    other: {form: none}
+    above: other + 3*sqrt(error^2 + other_error^2)
+  slightly:
+    label: but far better than the drift
+    of: standard_diffusion_rms / standard_drift_rms
+    when: {form: [eq15-16, eq17-18]}
+    below: 0.2

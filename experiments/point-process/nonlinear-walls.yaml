@@ -1,0 +1,11 @@
+# The one published exponent that has no place in exponents.yaml: at H = 0.35 the authors took the nonlinear process's
+# intervals from a run with a smaller sigma than its counts.
+title: "The intervals of the nonlinear process at H = 0.35"
+seed: 1
+replicas: 64
+model: {type: nonlinear_events, hurst: 0.35, sigma: 1e-4, length: 2^25}
+analyses:
+  walls: {type: pdf, of: intervals, fold: true, scale: log, fit: [10^-3.5, 0.1]}
+expect:
+  alpha: {label: theory, of: walls_slope, value: 1/hurst - 2, within: 0.12}
+  alpha_published: {label: published, of: walls_slope, value: 0.9145, within: 0.12}
