@@ -4,7 +4,9 @@ title: The same three exponents under 400 seeds
 replicas: 32
 model: {type: markov_events, hurst: 0.6, sigma: 3e-3, length: 2^17}
 sweep:
-  seed: {from: 1, to: 400, step: 1}
+  seed: {from: 0, to: 400, step: 1}
+overrides:
+  - {when: {seed: 0}, set: {replicas: 8192}}   # the long-run value
 analyses:
   dfa: {fit: [100, 1e4]}
   psd: {fit: [1e-4, 1e-2]}
