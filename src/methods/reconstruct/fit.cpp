@@ -107,6 +107,9 @@ void Fit::set_variance(const std::vector<Observation>& logarithms) {
   const Curve& curve = log_variance_.emplace(steps.grid, count, logarithms).curve;
   precision_.resize(steps.grid.edges.size());
   for (std::size_t i = 0; i < precision_.size(); ++i) precision_[i] = std::exp(-curve(steps.grid.edge(i)) / 2);
+  if (!std::ranges::all_of(precision_, [](double x) { return x > 1e-140 && x < 1e140; })) {
+    throw Failure("the steps have no noise at some level, so no diffusion can be fitted");
+  }
 }
 
 void Fit::update_variance(const std::vector<double>& mean_squares) {

@@ -21,12 +21,11 @@ class WaldTest {
     weight_ += 1 / variance;
     terms_ += 1;
   }
-  double pvalue(double common) const {
-    if (terms_ == 0) return std::numeric_limits<double>::quiet_NaN();
+  double statistic(double common) const {
     // Sherman and Morrison's inverse of a diagonal covariance plus a constant.
-    const double shared = common * common * sum_ * sum_ / (1 + common * common * weight_);
-    return chi_squared_tail(std::fmax(squares_ - shared, 0), terms_);
+    return std::fmax(squares_ - common * common * sum_ * sum_ / (1 + common * common * weight_), 0);
   }
+  double terms() const { return terms_; }
 
  private:
   double squares_ = 0;
@@ -35,6 +34,8 @@ class WaldTest {
   double terms_ = 0;
 };
 
+double pvalue(double statistic, double terms) { return terms > 0 ? chi_squared_tail(statistic, terms) : not_a_number; }
+
 /// Compares the share of upward kicks in `a` with that in `b`.
 void compare(WaldTest& test, const Tally& a, const Tally& b) {
   if (a.total() < fewest_kicks || b.total() < fewest_kicks) return;
@@ -42,6 +43,16 @@ void compare(WaldTest& test, const Tally& a, const Tally& b) {
   const double pooled = (a.up() + b.up()) / total;
   test.add(a.up() / a.total() - b.up() / b.total(),
            pooled * (1 - pooled) * (1 / a.total() + 1 / b.total()) * total / (total - 1));
+}
+
+/// Compares p(k) with q(k).
+WaldTest compare_mirrors(const std::vector<Tally>& after) {
+  const std::size_t patterns = after.size() / 2;
+  WaldTest test;
+  for (std::size_t context = patterns + patterns / 2; context < after.size(); ++context) {
+    compare(test, after[context], after[context ^ (patterns - 1)].mirrored());
+  }
+  return test;
 }
 
 }  // namespace
@@ -83,22 +94,31 @@ int Kicks::best_order(int highest) const {
   return best;
 }
 
-double Kicks::symmetry_pvalue(double common) const {
-  const std::size_t patterns = after.size() / 2;
-  WaldTest test;
-  for (std::size_t context = patterns + patterns / 2; context < after.size(); ++context) {
-    compare(test, after[context], after[context ^ (patterns - 1)].mirrored());
-  }
-  return test.pvalue(2 * common);
+Shares Kicks::shares() const {
+  const Kicks latest = shortened(1);
+  const Tally& fell = latest.after[2];
+  const Tally& rose = latest.after[3];
+  const double total = fell.total() + rose.total();
+  return {(rose.up() + fell.up()) / total, (rose.up() + fell.down()) / total};
 }
 
-double Kicks::persistence_pvalue(double common) const {
-  WaldTest test;
-  for (std::size_t context = after.size() / 2; context < after.size(); ++context) {
-    const Tally& tally = after[context];
-    if (tally.total() >= fewest_kicks) test.add(tally.up() / tally.total() - 0.5, 0.25 / tally.total());
+double Kicks::symmetry_pvalue(Shares errors) const {
+  const WaldTest test = compare_mirrors(after);
+  return pvalue(test.statistic(2 * errors.upward), test.terms());
+}
+
+double Kicks::persistence_pvalue(Shares errors) const {
+  // The pooled share of a pattern and its mirror image is independent of their difference.
+  const std::size_t patterns = after.size() / 2;
+  WaldTest pooled;
+  for (std::size_t context = patterns + patterns / 2; context < after.size(); ++context) {
+    const Tally& mirror = after[context ^ (patterns - 1)];
+    const double total = after[context].total() + mirror.total();
+    if (total >= fewest_kicks) pooled.add((after[context].up() + mirror.down()) / total - 0.5, 0.25 / total);
   }
-  return test.pvalue(common);
+  const WaldTest differences = compare_mirrors(after);
+  return pvalue(pooled.statistic(errors.onward) + differences.statistic(2 * errors.upward),
+                pooled.terms() + differences.terms());
 }
 
 double Kicks::order_pvalue(int signs) const {
@@ -109,7 +129,7 @@ double Kicks::order_pvalue(int signs) const {
       compare(test, kicks.after[context], kicks.after[context + 1]);
     }
   }
-  return test.pvalue(0);
+  return pvalue(test.statistic(0), test.terms());
 }
 
 }  // namespace longtau::reconstruction

@@ -23,6 +23,12 @@ struct Tally {
   double evidence() const;
 };
 
+/// Of all kicks. An offset in the drift moves the first, and a wrong slope can move the second.
+struct Shares {
+  double upward = 0;
+  double onward = 0;  ///< the way of the latest sign
+};
+
 struct Kicks {
   explicit Kicks(int signs) : order(signs), after(context_count(signs)) {}
   void add(std::size_t context, bool up, double count = 1) { after[context].by_side[up ? 1 : 0] += count; }
@@ -31,11 +37,11 @@ struct Kicks {
   double evidence() const;
   /// The order, from 1 to `highest`, that the criterion of Hannan and Quinn prefers.
   int best_order(int highest) const;
+  Shares shares() const;
 
-  /// These tests allow for the drift's error, which moves every share up or down together with standard deviation
-  /// `common`. The first asks whether p(k) = q(k), the second whether all are 1/2.
-  double symmetry_pvalue(double common) const;
-  double persistence_pvalue(double common) const;
+  /// Whether p(k) = q(k), and whether all are 1/2. `errors` are those that the drift's error gives to shares().
+  double symmetry_pvalue(Shares errors) const;
+  double persistence_pvalue(Shares errors) const;
   /// Whether `signs` signs say as much of the next kick as all those known here.
   double order_pvalue(int signs) const;
 

@@ -14,6 +14,15 @@ double dot(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
+double spread(const std::vector<Shares>& draws, double Shares::*share) {
+  const auto count = static_cast<double>(draws.size());
+  double mean = 0;
+  for (const Shares& draw : draws) mean += draw.*share / count;
+  double variance = 0;
+  for (const Shares& draw : draws) variance += std::pow(draw.*share - mean, 2) / (count - 1);
+  return std::sqrt(variance);
+}
+
 /// How far a chain may move the drift, in units of the kick, given the error e of least squares: no more than 7 e,
 /// and no more than `narrow` e^2, since the error from a jump falls as 1/n and not as its root.
 struct Box {
@@ -59,7 +68,8 @@ class Chain {
   }
 
   const std::vector<double>& correction() const { return correction_; }
-  double upward_kicks() const { return sides_.shortened(0).after[1].up(); }
+  std::size_t kicks_in_box() const { return kicks_.size(); }
+  Shares shares() const { return sides_.shares(); }
   double likelihood() const {
     return sides_.evidence() - squares_ / 2 + dot(pull_, correction_) - dot(correction_, gram_.times(correction_)) / 2;
   }
@@ -202,24 +212,22 @@ class Sampler {
   Sampler(Fit& fit, std::size_t pieces, int order, Rng& rng)
       : fit_(fit), basis_(fit.steps.grid, pieces), gram_(basis_, fit.drift_weights()), order_(order), rng_(rng) {}
 
-  Posterior run(Box box, int warm_up, int sweeps) {
+  /// Takes as many draws between `fewest` and `most` as cost about as much as ten passes over a long series.
+  Posterior run(Box box, int fewest, int most) {
     Chain chain(fit_, basis_, gram_, order_, box);
-    for (int i = 0; i < warm_up; ++i) chain.sweep(rng_);
+    const int sweeps = std::clamp(static_cast<int>(4'000'000 / (chain.kicks_in_box() + 1)), fewest, most);
+    for (int i = 0; i < std::max(6, sweeps / 12); ++i) chain.sweep(rng_);
     Posterior posterior{basis_};
     std::vector<double> mean(basis_.size());
-    const double before = chain.upward_kicks();
-    double sum = 0;
-    double squares = 0;
+    std::vector<Shares> shares;
     for (int i = 0; i < sweeps; ++i) {
       chain.sweep(rng_);
       posterior.draws.push_back(chain.correction());
       for (std::size_t j = 0; j < mean.size(); ++j) mean[j] += chain.correction()[j] / sweeps;
       posterior.likelihood += chain.likelihood() / sweeps;
-      const double share = (chain.upward_kicks() - before) / static_cast<double>(fit_.steps.all.size());
-      sum += share / sweeps;
-      squares += share * share / sweeps;
+      shares.push_back(chain.shares());
     }
-    posterior.common_error = std::sqrt(std::max(squares - sum * sum, 0.0));
+    posterior.share_errors = {spread(shares, &Shares::upward), spread(shares, &Shares::onward)};
     for (auto& draw : posterior.draws) std::ranges::transform(draw, mean, draw.begin(), std::minus());
     basis_.add_to(fit_.drift, mean);
     return posterior;
@@ -233,7 +241,7 @@ class Sampler {
     double before = -std::numeric_limits<double>::infinity();
     for (int round = 0; round < 10; ++round) {
       const bool narrowest = box.narrow <= last.narrow;
-      const double likelihood = run(box, 6, narrowest ? 20 : 4).likelihood;
+      const double likelihood = (narrowest ? run(box, 20, 20) : run(box, 4, 4)).likelihood;
       // A large gain means that the chain was still on its way.
       if (round == 0 || likelihood < before + 10 * size) {
         if (narrowest && round > 0) return likelihood;
@@ -290,9 +298,7 @@ Posterior locate_jump(Fit& fit, int highest_order, Rng& rng) {
   fit.pieces = pieces;
   fit.unfold(rng);
   fit.refit_diffusion();
-  // A high jump makes the posterior rough and slow to explore, but also makes its box small and a sweep cheap.
-  const int sweeps = static_cast<int>(std::clamp(1.2e4 / std::sqrt(box.narrow), 120.0, 600.0));
-  return Sampler(fit, pieces, order, rng).run(box, sweeps / 12, sweeps);
+  return Sampler(fit, pieces, order, rng).run(box, 120, 600);
 }
 
 }  // namespace longtau::reconstruction

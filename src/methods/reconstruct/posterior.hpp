@@ -14,8 +14,8 @@ struct Posterior {
   Basis basis;
   /// Draws of the drift less their mean, as coefficients of `basis`.
   std::vector<std::vector<double>> draws;
-  /// The standard deviation that the drift's error gives to the share of upward kicks.
-  double common_error = 0;
+  /// The standard deviations of Kicks::shares() over the draws.
+  Shares share_errors;
   /// The mean log-likelihood of the draws. The true drift is as likely as a draw, so this does not grow with the
   /// number of pieces once they suffice.
   double likelihood = 0;

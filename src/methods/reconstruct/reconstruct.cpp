@@ -103,7 +103,7 @@ Coefficients coefficients_at(double y, const Fit& fit, const Posterior& posterio
   return {y, {fit.drift(at) / dt, posterior.error(at) / dt}, {diffusion, diffusion * fit.diffusion_error(at)}};
 }
 
-void add_persistence(Reconstruction& result, const Kicks& kicks, double common_error) {
+void add_persistence(Reconstruction& result, const Kicks& kicks, Shares errors) {
   const std::vector<std::uint32_t> ranks = pattern_ranks(kicks.order);
   result.order = kicks.order;
   // Here a tally's `up` counts the kicks that continue the latest sign.
@@ -121,10 +121,10 @@ void add_persistence(Reconstruction& result, const Kicks& kicks, double common_e
   result.p = shrink(after_rise);
   result.q = shrink(after_fall);
   for (auto* table : {&result.p, &result.q}) {
-    for (Estimate& chance : *table) chance.error = std::hypot(chance.error, common_error);
+    for (Estimate& chance : *table) chance.error = std::hypot(chance.error, std::hypot(errors.upward, errors.onward));
   }
-  result.symmetry_pvalue = kicks.symmetry_pvalue(common_error);
-  result.persistence_pvalue = kicks.persistence_pvalue(common_error);
+  result.symmetry_pvalue = kicks.symmetry_pvalue(errors);
+  result.persistence_pvalue = kicks.persistence_pvalue(errors);
 }
 
 }  // namespace
@@ -160,7 +160,7 @@ Reconstruction reconstruct(std::span<const double> series, const Options& option
   const Kicks kicks = fit.kicks();
   const int best = kicks.best_order(highest);
   const int order = options.order.value_or(best);
-  add_persistence(result, kicks.shortened(order), posterior.common_error);
+  add_persistence(result, kicks.shortened(order), posterior.share_errors);
 
   posterior.basis.add_to(fit.drift, posterior.draws.back());
   // An order that was given is checked against the next two; one that was chosen has been compared already.
