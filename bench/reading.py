@@ -42,14 +42,14 @@ def write_table(path: Path, row: Row, megabytes: float) -> int:
     return rows
 
 
-def measure(program: Path, folder: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of one run."""
+def measure(program: Path, folder: Path) -> float:
+    """CPU seconds of one run."""
     command = [str(program), "run", "read.yaml", "--threads", "1", "--overwrite"]
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"{' '.join(command)} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3
+    return usage.ru_utime + usage.ru_stime
 
 
 def main() -> None:
@@ -57,15 +57,15 @@ def main() -> None:
     parser.add_argument("program", nargs="?", type=Path, default=Path(__file__).parents[1] / "build" / "longtau")
     parser.add_argument("--megabytes", type=float, default=200, help="size of each table")
     arguments = parser.parse_args()
-    print(f"{'table':36}{'MB/s':>6}{'ns a row':>10}{'peak MB':>9}{'column MB':>11}")
+    print(f"{'table':36}{'MB/s':>6}{'ns a row':>10}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "read.yaml").write_text("model: {type: data, file: table.csv}\nanalyses: {moments: {}}\n")
         for title, row in LAYOUTS.items():
             rows = write_table(folder / "table.csv", row, arguments.megabytes)
-            seconds, peak = min(measure(arguments.program.resolve(), folder) for _ in range(3))
+            seconds = min(measure(arguments.program.resolve(), folder) for _ in range(3))
             rate = (folder / "table.csv").stat().st_size / seconds / 1e6
-            print(f"{title:36}{rate:6.0f}{seconds / rows * 1e9:10.1f}{peak:9.0f}{rows * 8e-6:11.0f}", flush=True)
+            print(f"{title:36}{rate:6.0f}{seconds / rows * 1e9:10.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class Whittle final : public WholeSeries {
     }
   }
 
-  Cost cost() const override { return {40, 4 * WholeSeries::cost().bytes}; }
+  Cost cost() const override { return {25, 1.5 * WholeSeries::cost().bytes}; }
 
   Sums analyse(std::span<const double> samples, std::span<const double> /*partner*/) const override {
     const std::span<const double> stretch = longest_stretch(samples);

@@ -59,7 +59,7 @@ std::string analyses_for(const Shape& shape) {
   const bool events = shape.kind == Kind::intervals;
   add("moments: {}");
   add("series: {}");
-  add(shape.length < 2000 ? "pdf: {bins: 20}" : "pdf: {}");
+  add(shape.length < 20'000 ? "pdf: {bins: 25}" : "pdf: {}");
   add("dfa: {}");
   add("whittle: {}");
   add("psd: {}");

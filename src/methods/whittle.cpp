@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "longtau/error.hpp"
@@ -29,6 +30,26 @@ std::size_t transform_length(std::size_t length) {
   return std::min(size, length);
 }
 
+/// Fourier coefficients 0 to `count`. Since they are few, they can be put together from the transforms of every P-th
+/// sample, X_j = sum_p exp(-2 pi i j p / N) X^(p)_j, in a P-th of the memory.
+std::vector<std::complex<double>> low_spectrum(std::span<const double> series, const Spread& spread,
+                                               std::size_t count) {
+  const std::size_t length = series.size();
+  std::size_t parts = 16;
+  while (parts > 1 && (length % parts != 0 || count > length / parts / 2)) --parts;
+  std::vector<std::complex<double>> spectrum(count + 1), turns(count + 1);
+  for (std::size_t j = 0; j <= count; ++j) {
+    turns[j] = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(j) / static_cast<double>(length));
+  }
+  std::vector<double> part(length / parts);
+  for (std::size_t p = parts; p-- > 0;) {
+    for (std::size_t i = 0; i < part.size(); ++i) part[i] = spread(series[i * parts + p]);
+    const auto own = real_fft(part);
+    for (std::size_t j = 0; j <= count; ++j) spectrum[j] = spectrum[j] * turns[j] + own[j];
+  }
+  return spectrum;
+}
+
 }  // namespace
 
 std::size_t whittle_bandwidth(std::size_t length) {
@@ -46,9 +67,7 @@ std::vector<double> low_periodogram(std::span<const double> series, std::size_t 
     throw Failure(fmt::format("the series is too short: its {} values give {} frequencies, and the bandwidth is {}",
                               series.size(), series.size() / 2, count));
   }
-  std::vector<double> scaled(series.size());
-  std::ranges::transform(series, scaled.begin(), spread);
-  const auto spectrum = real_fft(scaled);
+  const auto spectrum = low_spectrum(series, spread, count);
   std::vector<double> power(count);
   for (std::size_t j = 0; j < count; ++j) power[j] = std::norm(spectrum[j + 1]) / static_cast<double>(series.size());
   if (std::ranges::none_of(power, [](double p) { return p > 1e-24; })) {

@@ -148,7 +148,7 @@ class Chooser {
     const std::vector<std::size_t> times = time_columns();
     // Beside a column of dates, a lone column of numbers is the series even if it only rises.
     if (numeric > 1 || (numeric == 1 && times.size() == 1 && rank(times[0]) == 2)) {
-      std::erase_if(found, [&](std::size_t i) { return std::ranges::count(times, i) > 0; });
+      std::erase_if(found, [&](std::size_t i) { return is_axis(i); });
     }
     if (found.size() == 1) return found.front();
     if (numeric > 1)

@@ -75,7 +75,9 @@ std::optional<std::int64_t> compact_date(double number, int digits) {
 }  // namespace
 
 std::optional<std::int64_t> DateReader::read_day(std::string_view text) {
-  if (text.size() < 6 || text.size() > 24) return std::nullopt;
+  const auto digit = [](char c, char /*unused*/) { return is_digit(c); };
+  if (text.size() < 6 || text.size() > 24 || std::search_n(text.begin(), text.end(), 4, '0', digit) == text.end())
+    return std::nullopt;
   std::istringstream stream{std::string(text)};
   for (std::size_t tried = 0; tried < std::size(formats); ++tried, format_ = (format_ + 1) % std::size(formats)) {
     const Format& format = formats[format_];

@@ -243,6 +243,7 @@ bool Layout::has_clock(std::size_t column) const {
 
 Decimal Layout::decimal(std::size_t column) const {
   constexpr int enough = 25;
+  constexpr std::size_t voters = 32;
   int lead = 0;  // of points over commas
   const auto vote = [&](std::size_t i) {
     for (auto row = rows.begin(); row != rows.end() && std::abs(lead) < enough; ++row) {
@@ -251,7 +252,7 @@ Decimal Layout::decimal(std::size_t column) const {
     }
   };
   vote(column);
-  for (std::size_t i = 0; i < columns.size() && lead == 0; ++i) {
+  for (std::size_t i = 0; i < std::min(columns.size(), voters) && lead == 0; ++i) {
     if (columns[i].holds == Holds::numbers) vote(i);
   }
   return lead > 0 ? Decimal::point : lead < 0 ? Decimal::comma : Decimal::unknown;

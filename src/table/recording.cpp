@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "longtau/error.hpp"
 #include "longtau/fields.hpp"
@@ -11,7 +12,12 @@
 namespace longtau::table {
 namespace {
 
-bool is_nan(double x) { return std::isnan(x); }
+constexpr auto is_nan = [](double x) { return std::isnan(x); };
+
+/// NaN is none. A conversion is much faster than std::floor without SSE4.
+constexpr auto is_fraction = [](double x) {
+  return std::abs(x) < 0x1p53 ? x != static_cast<double>(static_cast<std::int64_t>(x)) : !std::isnan(x);
+};
 
 /// Archives mark missing values with numbers such as -999 or 9999.9. One of those, further from all other values than
 /// they are from each other, would ruin every estimate, and only the user can say what it is.
@@ -131,7 +137,7 @@ void check_values(const Series& series, Content content) {
   if (series.name.empty()) return;
   if (std::ranges::all_of(series.values, is_nan)) throw InputError(series.name + " has no values");
   const auto bad = std::ranges::find_if(series.values, [&](double x) {
-    return std::isinf(x) || (content != Content::samples && x < 0) || (content == Content::counts && x > std::floor(x));
+    return std::isinf(x) || (content != Content::samples && x < 0) || (content == Content::counts && is_fraction(x));
   });
   if (bad == series.values.end()) return;
   const char* const expected = content == Content::counts      ? "a count"
@@ -144,16 +150,10 @@ void check_values(const Series& series, Content content) {
 void describe(Recording& recording) {
   Facts& facts = recording.facts;
   facts.length = recording.first.size();
-  const auto is_fraction = [](double x) { return x > std::floor(x) || std::abs(x) >= 0x1p53; };
+
   facts.integer =
       std::ranges::none_of(recording.first, is_fraction) && std::ranges::none_of(recording.second, is_fraction);
-  for (const double x : recording.first) {
-    if (std::isnan(x)) {
-      ++facts.missing;
-    } else {
-      facts.total += x;
-    }
-  }
+  facts.missing = std::ranges::count_if(recording.first, is_nan);
   facts.gaps = facts.missing > 0 || std::ranges::any_of(recording.second, is_nan);
 }
 
@@ -188,6 +188,10 @@ Recording arrange(Columns columns, Content content, const std::vector<std::strin
   recording.first = std::move(columns.first.values);
   recording.second = std::move(columns.second.values);
   describe(recording);
+  if (content == Content::intervals || content == Content::event_times) {
+    facts.total = std::accumulate(recording.first.begin(), recording.first.end(), 0.0,
+                                  [](double sum, double x) { return std::isnan(x) ? sum : sum + x; });
+  }
   if (facts.missing > 0) {
     const std::string absent =
         grid.absent > 0 ? fmt::format(", {} of them as rows absent from {}", grid.absent, time.name) : "";

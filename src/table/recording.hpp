@@ -21,7 +21,7 @@ struct Facts {
   bool integer = true;
   bool seconds = false;  ///< times came as dates
   double step = 0;       ///< of the time column, or 0
-  double total = 0;      ///< of the first series
+  double total = 0;      ///< of the intervals between events
   std::vector<std::string> notes;
 };
 

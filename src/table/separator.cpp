@@ -63,7 +63,8 @@ char find_separator(std::string_view text, Decimal decimal) {
     for (const std::string_view line : probes) {
       splitter.split(line);
       std::size_t& characters = unread.emplace_back();
-      for (const std::string_view cell : splitter.cells()) {
+      for (const std::string_view cell :
+           std::span(splitter.cells()).first(std::min<std::size_t>(splitter.cells().size(), 64))) {
         if (classify(cell) == Holds::text) characters += cell.size() - std::ranges::count(cell, ' ');
       }
     }

@@ -8,6 +8,7 @@
 #include "longtau/series.hpp"
 #include "methods/surrogates.hpp"
 #include "methods/whittle.hpp"
+#include "numerics/fft.hpp"
 
 namespace longtau {
 namespace {
@@ -100,6 +101,17 @@ TEST(Whittle, FitsAnExactPowerLawAndKnowsQusCriticalValues) {
   EXPECT_NEAR(qu_pvalue(1.252), 0.05, 1e-12);
   EXPECT_NEAR(qu_pvalue(1.374), 0.025, 0.001);
   EXPECT_NEAR(qu_pvalue(1.517), 0.01, 1e-12);
+}
+
+TEST(Whittle, ThePeriodogramIsThatOfAPlainTransform) {
+  for (const std::size_t length : {1009, 1001, 4096}) {
+    const Series x = autoregressive(length, 0.5);
+    const auto spectrum = real_fft(x);
+    const Series power = low_periodogram(x, 30);
+    for (std::size_t j = 0; j < power.size(); ++j) {
+      EXPECT_NEAR(power[j] / power[0] * std::norm(spectrum[1] / spectrum[j + 1]), 1, 1e-9);
+    }
+  }
 }
 
 TEST(Whittle, UsesTheLongestStretchAndSaysSo) {

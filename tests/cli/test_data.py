@@ -31,10 +31,8 @@ def test_a_changed_file_is_never_answered_from_stored_sums(longtau):
     save(longtau, "x.csv", NOISE)
     result = longtau.run(MOMENTS.format("file: x.csv"))
     save(longtau, "x.csv", NOISE + 5)
-    again = longtau("run", "experiment.yaml", status=None)
-    if again.returncode != 0:
-        assert again.returncode == 2 and "--overwrite" in again.stderr
-        longtau("run", "experiment.yaml", "--overwrite")
+    assert "data has changed" in longtau("run", "experiment.yaml", status=2).stderr
+    longtau("run", "experiment.yaml", "--overwrite")
     assert read(result, "moments_mean") == pytest.approx(NOISE.mean() + 5)
 
 
