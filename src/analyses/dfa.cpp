@@ -16,7 +16,9 @@ class Residuals final : public FluctuationAccumulator {
 
  private:
   void add(const WindowBatch& batch) override {
-    const simd::Extent extent = simd::extent(batch.residuals);
+    const double first = batch.residuals.front();
+    const simd::Extent extent =
+        batch.residuals.size() == 1 ? simd::Extent{first, first, first} : simd::extent(batch.residuals);
     double* sums = values_of(batch.scale);
     sums[0] += extent.sum;
     sums[1] += static_cast<double>(batch.residuals.size());

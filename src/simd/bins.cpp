@@ -69,11 +69,17 @@ void add_steps(std::span<const double> y, const CellMap& map, double* cells) {
 }
 
 std::size_t count_at_least(std::span<const double> x, double threshold) {
-  std::size_t count = 0;
-  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
-    count += hn::CountTrue(d, load_some(&x[i], n, -HUGE_VAL) >= all(threshold));
-  });
-  return count;
+  constexpr std::size_t unroll = 4;
+  U counts[unroll] = {all_bits(0), all_bits(0), all_bits(0), all_bits(0)};
+  const auto add = [&](U& count, V v) LONGTAU_LAMBDA {
+    count = hn::IfThenElse(hn::RebindMask(du, v >= all(threshold)), count + all_bits(1), count);
+  };
+  std::size_t i = 0;
+  for (; i + unroll * width <= x.size(); i += unroll * width) {
+    for (std::size_t k = 0; k < unroll; ++k) add(counts[k], load(&x[i + k * width]));
+  }
+  for (; i < x.size(); i += width) add(counts[0], load_some(&x[i], x.size() - i, -HUGE_VAL));
+  return hn::GetLane(hn::SumOfLanes(du, counts[0] + counts[1] + counts[2] + counts[3]));
 }
 
 void fold(std::span<const double> x, double* out) {

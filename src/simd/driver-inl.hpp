@@ -42,28 +42,36 @@ struct Lanes {
   }
 };
 
-/// Moves `steps` columns between the rows of one vector of lanes and every `stride`-th vector of `tile`.
-template <bool In>
-HWY_INLINE void transpose(double* const* rows, std::size_t from, std::size_t steps, V* tile, std::size_t stride) {
-  double* at[width];
+/// Copies `steps` samples from each of the rows of one vector of lanes to every `stride`-th vector of `tile`.
+HWY_INLINE void rows_to_tile(double* const* rows, std::size_t from, std::size_t steps, V* tile, std::size_t stride) {
+  const double* at[width];
   for (std::size_t i = 0; i < width; ++i) at[i] = rows[i] + from;
   std::size_t t = 0;
-  for (; t + 2 <= steps; t += 2) {
-    const auto row = [&](std::size_t i) { return at[i] + t; };
-    if constexpr (In) {
-      load_columns(row, tile[t * stride], tile[(t + 1) * stride]);
-    } else {
-      store_columns(tile[t * stride], tile[(t + 1) * stride], row);
-    }
-  }
+  for (; t + 2 <= steps; t += 2)
+    load_columns([&](std::size_t i) { return at[i] + t; }, tile[t * stride], tile[(t + 1) * stride]);
   if (t == steps) return;
   double odd[width];
-  if constexpr (In) {
-    for (std::size_t i = 0; i < width; ++i) odd[i] = at[i][t];
-    tile[t * stride] = load(odd);
-  } else {
-    store(tile[t * stride], odd);
-    for (std::size_t i = 0; i < width; ++i) at[i][t] = odd[i];
+  for (std::size_t i = 0; i < width; ++i) odd[i] = at[i][t];
+  tile[t * stride] = load(odd);
+}
+
+/// The way back, for the lanes in use. Step t of lane i is at tile[t stride + i].
+HWY_INLINE void tile_to_rows(const double* tile, std::size_t stride, std::size_t steps, double* const* rows,
+                             std::size_t used, std::size_t from) {
+  const std::size_t whole = width > 1 ? steps - steps % width : 0;
+  for (std::size_t i = 0; i < used; i += 2) {
+    double* const even = rows[i] + from;
+    double* const odd = rows[std::min(i + 1, used - 1)] + from;
+    for (std::size_t t = 0; t < whole; t += width) {
+      V first;
+      V second;
+      load_columns([&](std::size_t j) { return tile + (t + j) * stride + i; }, first, second);
+      store(second, odd + t);
+      store(first, even + t);
+    }
+  }
+  for (std::size_t t = whole; t < steps; ++t) {
+    for (std::size_t i = 0; i < used; ++i) rows[i][from + t] = tile[t * stride + i];
   }
 }
 
@@ -75,9 +83,9 @@ HWY_NOINLINE void drive_lanes(Lanes<N> lanes, Rows rows, const Arguments&... arg
   V tile[tile_steps * N];
   for (std::size_t from = 0; from < rows.count; from += tile_steps) {
     const std::size_t steps = std::min(tile_steps, rows.count - from);
-    for (std::size_t k = 0; k < N; ++k) transpose<true>(row + k * width, from, steps, tile + k, N);
+    for (std::size_t k = 0; k < N; ++k) rows_to_tile(row + k * width, from, steps, tile + k, N);
     step.run(tile, steps);
-    for (std::size_t k = 0; k < N; ++k) transpose<false>(row + k * width, from, steps, tile + k, N);
+    tile_to_rows(reinterpret_cast<const double*>(tile), lanes.size, steps, row, lanes.used, from);
   }
   step.save(lanes, arguments...);
 }

@@ -32,16 +32,25 @@ double running_sum(std::span<const double> x, double shift, double start, double
 }
 
 Extent extent(std::span<const double> x) {
-  V least = all(x[0]);
-  V greatest = least;
-  V sum = all(0);
-  for_each_vector(x.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
-    const V v = load_some(&x[i], n, x[0]);
-    least = hn::Min(least, v);
-    greatest = hn::Max(greatest, v);
-    sum = sum + load_some(&x[i], n, 0);
-  });
-  return {hn::GetLane(hn::MinOfLanes(d, least)), hn::GetLane(hn::MaxOfLanes(d, greatest)), total(sum)};
+  // Two of each, since one chain of minima or sums would wait on itself.
+  V least[2] = {all(x[0]), all(x[0])};
+  V greatest[2] = {least[0], least[0]};
+  V sum[2] = {all(0), all(0)};
+  const auto add = [&](std::size_t k, V v, V term) LONGTAU_LAMBDA {
+    least[k] = hn::Min(least[k], v);
+    greatest[k] = hn::Max(greatest[k], v);
+    sum[k] = sum[k] + term;
+  };
+  std::size_t i = 0;
+  for (; i + 2 * width <= x.size(); i += 2 * width) {
+    for (std::size_t k = 0; k < 2; ++k) add(k, load(&x[i + k * width]), load(&x[i + k * width]));
+  }
+  for (; i < x.size(); i += width) {
+    const V v = load_some(&x[i], x.size() - i, x[0]);
+    add(0, v, hn::IfThenElseZero(hn::FirstN(d, x.size() - i), v));
+  }
+  return {hn::GetLane(hn::MinOfLanes(d, hn::Min(least[0], least[1]))),
+          hn::GetLane(hn::MaxOfLanes(d, hn::Max(greatest[0], greatest[1]))), total(sum[0] + sum[1])};
 }
 
 std::array<double, 4> power_sums(std::span<const double> x, double shift, double scale) {

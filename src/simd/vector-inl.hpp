@@ -42,9 +42,13 @@ HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(d, mask); }
 /// The first `count` lanes from memory and `padding` in the rest.
 HWY_INLINE V load_some(const double* from, std::size_t count, double padding) {
   if (count >= width) return load(from);
+#if HWY_MEM_OPS_MIGHT_FAULT
   double lanes[width];
   for (std::size_t i = 0; i < width; ++i) lanes[i] = i < count ? from[i] : padding;
   return load(lanes);
+#else
+  return hn::IfThenElse(hn::FirstN(d, count), hn::MaskedLoad(hn::FirstN(d, count), d, from), all(padding));
+#endif
 }
 
 HWY_INLINE void store_some(V v, double* to, std::size_t count) {
@@ -134,17 +138,6 @@ HWY_INLINE hn::Vec<D> load_blocks(D tag, const Rows& rows, std::size_t first) {
   }
 }
 
-template <class D, class Rows>
-HWY_INLINE void store_blocks(hn::Vec<D> v, D tag, const Rows& rows, std::size_t first) {
-  if constexpr (hn::MaxLanes(D()) <= 2) {
-    hn::StoreU(v, tag, rows(first));
-  } else {
-    const hn::Half<D> half;
-    store_blocks(LowerHalf(half, v), half, rows, first);
-    store_blocks(UpperHalf(half, v), half, rows, first + hn::MaxLanes(half));
-  }
-}
-
 /// Transposes as it loads: lane i of `first` is rows(i)[0], and of `second` rows(i)[1].
 template <class Rows>
 HWY_INLINE void load_columns(const Rows& rows, V& first, V& second) {
@@ -156,17 +149,6 @@ HWY_INLINE void load_columns(const Rows& rows, V& first, V& second) {
   const V odd = load_blocks(d, rows, 1);
   first = hn::InterleaveLower(d, even, odd);
   second = hn::InterleaveUpper(d, even, odd);
-#endif
-}
-
-template <class Rows>
-HWY_INLINE void store_columns(V first, V second, const Rows& rows) {
-#if HWY_TARGET == HWY_SCALAR
-  store(first, rows(0));
-  store(second, rows(0) + 1);
-#else
-  store_blocks(hn::InterleaveLower(d, first, second), d, rows, 0);
-  store_blocks(hn::InterleaveUpper(d, first, second), d, rows, 1);
 #endif
 }
 
