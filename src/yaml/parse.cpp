@@ -130,15 +130,29 @@ class TreeBuilder final : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
-/// yaml-cpp reads a line that is indented by a tab in many ways, none of which names the tab.
-void refuse_tabs(const std::string& text, const std::string& file) {
+/// YAML ends a line at a lone carriage return too, which yaml-cpp does not know.
+std::string with_line_feeds(std::string text) {
+  for (std::size_t at = 0; (at = text.find('\r', at)) != std::string::npos; ++at) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+/// Refuses what editors and web pages slip in. yaml-cpp reads each in many ways, none of which names the cause.
+void check_lines(const std::string& text, const std::string& file) {
   std::istringstream lines(text);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
-    const std::size_t content = line.find_first_not_of(" \t\r");
-    if (line.starts_with('\t') && content != std::string::npos && line[content] != '#') {
-      throw InputError(Location{file, number, 1}, "this line is indented with a tab; YAML needs spaces");
+    const std::size_t start = line.find_first_not_of(" \t\r");
+    if (start == std::string::npos || line[start] == '#') continue;
+    const std::string_view content = std::string_view(line).substr(start);
+    const char* fault = nullptr;
+    if (line.starts_with('\t')) fault = "is indented with a tab; YAML needs spaces";
+    if (line.starts_with("```")) fault = "is a Markdown fence; take it out";
+    if (content.starts_with("\u00A0") || content.substr(content.find(':') + 1).starts_with("\u00A0")) {
+      fault = "has a no-break space, as in text copied from a web page; YAML needs a plain space";
     }
+    if (fault != nullptr) throw InputError(Location{file, number, 1}, fmt::format("this line {}", fault));
   }
 }
 
@@ -147,8 +161,8 @@ void refuse_tabs(const std::string& text, const std::string& file) {
 Value parse_yaml(const std::string& text, const std::string& file, std::vector<Problem>& problems) {
   if (text.size() > max_yaml_bytes)
     throw InputError(Location{file}, fmt::format("is larger than {} bytes", max_yaml_bytes));
-  refuse_tabs(text, file);
-  std::istringstream input(text);
+  std::istringstream input(with_line_feeds(text));
+  check_lines(input.str(), file);
   TreeBuilder builder(file, problems);
   try {
     YAML::Parser parser(input);
@@ -164,7 +178,9 @@ Value parse_yaml(const std::string& text, const std::string& file, std::vector<P
     }
     return tree;
   } catch (const YAML::Exception& error) {
-    throw InputError(builder.place(error.mark), "this is not valid YAML: " + error.msg);
+    const char* hint =
+        error.msg == YAML::ErrorMsg::MAP_VALUE ? "; check the indentation, and quote text that holds ': '" : "";
+    throw InputError(builder.place(error.mark), "this is not valid YAML: " + error.msg + hint);
   }
 }
 

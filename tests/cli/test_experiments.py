@@ -125,6 +125,7 @@ def test_a_pattern_sweeps_the_files_beside_the_experiment(longtau):
 
 @pytest.mark.parametrize("encode", [lambda text: text.encode("utf-8-sig"), lambda text: text.encode("utf-16"),
                                     lambda text: text.replace("\n", "\r\n").encode(),
+                                    lambda text: text.replace("\n", "\r").encode(),
                                     lambda text: f"\n---\n{text}\n...\n\n".encode()])
 def test_ways_of_saving_give_the_same_result(longtau, encode):
     text = "title: Kazakevičius\n" + SMALL
@@ -163,6 +164,9 @@ def test_every_problem_is_reported_at_once(longtau):
     (b"title: caf\xe9\n", "bad.yaml:1: this is not UTF-8"),
     (b"model:\n\ttype: fbm\n", "bad.yaml:2:1: this line is indented with a tab"),
     (b"model: {type: fbm\nanalyses: {}\n", "not valid YAML"),
+    ("model:\n\u00a0\u00a0type: fbm\n".encode(), "bad.yaml:2:1: this line has a no-break space"),
+    (b"```yaml\nseed: 1\n```\n", "Markdown fence"),
+    (b"title: Figure 4: a walk\n", "quote text that holds ': '"),
     (b"seed: 1\n---\nseed: 2\n", "the file goes on"),
     (b",", "the file goes on"),
     (b"#" * 2_000_001, "larger than"),
