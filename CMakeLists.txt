@@ -5,6 +5,7 @@ project(longtau VERSION ${version} LANGUAGES C CXX
   DESCRIPTION "Simulate, sweep and analyse time series with memory")
 
 option(LONGTAU_TESTS "Build the tests" OFF)
+option(LONGTAU_FUZZ "With the tests, link the fuzzers; see scripts/fuzz" OFF)
 option(LONGTAU_BENCH "Build the benchmarks" OFF)
 option(LONGTAU_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 

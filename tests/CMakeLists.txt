@@ -17,6 +17,21 @@ foreach(layer ${layers})
   endif()
 endforeach()
 
+# tests/fuzz/<layer>.cpp are libFuzzer's entry points. Without LONGTAU_FUZZ they are only compiled, so that they keep up.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+foreach(source ${fuzzers})
+  get_filename_component(name ${source} NAME_WE)
+  if(LONGTAU_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(fuzz_${name} PRIVATE longtau_${name})
+endforeach()
+target_link_libraries(fuzz_journal PRIVATE longtau_sweep)
+
 # tests/cli/test_*.py drive the program as a user does.
 set(LONGTAU_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and xarray")
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)

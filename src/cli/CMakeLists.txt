@@ -21,10 +21,8 @@ longtau_layer(cli USES ${layers} LINKS CLI11::CLI11 spdlog::spdlog nlohmann_json
 set_source_files_properties(cli.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 foreach(name ${commands})
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
-    string(APPEND declarations "Command ${name}_command();\n")
-    string(APPEND calls "${name}_command(), ")
-  endif()
+  string(APPEND declarations "Command ${name}_command();\n")
+  string(APPEND calls "${name}_command(), ")
 endforeach()
 file(CONFIGURE OUTPUT commands.cpp CONTENT "#include \"cli/command.hpp\"
 namespace longtau::cli {\n${declarations}std::vector<Command> commands() { return {${calls}}; }\n}\n")

@@ -64,7 +64,7 @@ int check(const Arguments& arguments, const Catalogue& catalogue) {
 Command check_command() {
   return {"check",
           "Validate an experiment, and print its points, jobs, memory and estimated time",
-          {experiment_option(), set_option(), {"--ranks", "N", "plan for so many cores or ranks, not for those here"}},
+          {experiment_option(), set_option(), {"--ranks", "N", "Plan for so many cores or ranks, not for those here"}},
           check};
 }
 

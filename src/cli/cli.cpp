@@ -1,9 +1,7 @@
 /// Turns the descriptions of the subcommands into a parser. No other file sees CLI11.
 #include "longtau/cli.hpp"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstring>
 #include <iostream>
@@ -33,7 +31,7 @@ void declare(CLI::App& parser, const Option& option) {
     parser.add_flag(names, option.help)->disable_flag_override();
     return;
   }
-  CLI::Option* added = parser.add_option(names)->description(option.help)->type_name(option.value);
+  CLI::Option* added = parser.add_option(names)->description(option.help)->type_name(option.takes());
   added->required(option.required);
   if (option.repeated) added->expected(1, -1)->allow_extra_args(!option.name.starts_with('-'))->take_all();
   if (!option.choices.empty()) added->transform(CLI::IsMember(option.choices, CLI::ignore_case).description(""));

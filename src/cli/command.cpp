@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -26,6 +26,8 @@ std::optional<T> bound(const Arguments& arguments, const std::string& name, Boun
 }
 
 }  // namespace
+
+std::string Option::takes() const { return choices.empty() ? value : fmt::to_string(fmt::join(choices, "|")); }
 
 std::string Arguments::text(const std::string& name, const std::string& fallback) const {
   return has(name) ? all(name).back() : fallback;

@@ -34,6 +34,9 @@ struct Option {
   bool required = false;
   bool repeated = false;
   std::vector<std::string> choices;  ///< the values allowed, in any letter case
+
+  /// The choices if there are any, or else `value`.
+  std::string takes() const;
 };
 
 /// What the user gave, by the options' names without their dashes.

@@ -131,7 +131,7 @@ Command export_command() {
       "export",
       "Print the curves of one analysis as tidy CSV",
       {result_option(),
-       {.name = "analysis", .value = "ANALYSIS", .help = "an analysis, or one curve such as dfa_F", .required = true}},
+       {.name = "analysis", .value = "ANALYSIS", .help = "An analysis, or one curve such as dfa_F", .required = true}},
       export_curves};
 }
 

@@ -53,7 +53,7 @@ int list(const Arguments& arguments, const Catalogue& catalogue) {
 Command list_command() {
   return {"list",
           "List the models and analyses, or the parameters of one",
-          {{"name", "NAME", "a model or an analysis"}},
+          {{"name", "NAME", "A model or an analysis"}},
           list};
 }
 

@@ -16,9 +16,9 @@ using Rows = std::vector<std::vector<std::string>>;
 bool is_positional(const Option& option) { return !option.name.starts_with('-'); }
 
 std::string spelling(const Option& option) {
-  if (is_positional(option)) return option.value;
+  if (is_positional(option)) return option.takes();
   const std::string letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
-  return letter + option.name + (option.value.empty() ? "" : " " + option.value);
+  return letter + option.name + (option.value.empty() ? "" : " " + option.takes());
 }
 
 std::string usage(const Command& command) {
@@ -148,7 +148,7 @@ Command manual_command() {
           "Print the reference, the JSON Schema for experiments, the man page or the bash completion",
           {{.name = "page",
             .value = "PAGE",
-            .help = "reference, schema, man or completion",
+            .help = "What to print",
             .required = true,
             .choices = {"reference", "schema", "man", "completion"}}},
           manual};

@@ -6,18 +6,18 @@
 namespace longtau::cli {
 
 inline Option experiment_option() {
-  return {.name = "experiment", .value = "EXPERIMENT.yaml", .help = "the experiment file", .required = true};
+  return {.name = "experiment", .value = "EXPERIMENT.yaml", .help = "The experiment file", .required = true};
 }
 
 inline Option set_option() {
   return {.name = "--set",
           .value = "KEY=VALUE",
-          .help = "change a key of the experiment, as in model.hurst=0.7",
+          .help = "Change a key of the experiment, as in model.hurst=0.7",
           .repeated = true};
 }
 
 inline Option result_option() {
-  return {.name = "result", .value = "OUT.h5", .help = "a result file", .required = true};
+  return {.name = "result", .value = "OUT.h5", .help = "A result file", .required = true};
 }
 
 }  // namespace longtau::cli

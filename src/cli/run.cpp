@@ -8,6 +8,7 @@
 
 #include "cli/command.hpp"
 #include "cli/log.hpp"
+#include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
 #include "experiment/tables.hpp"
@@ -123,9 +124,9 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
 Command run_command() {
   return {"run",
           "Run an experiment, or carry on with one that was stopped or has grown",
-          {{.name = "experiment", .value = "EXPERIMENT.yaml", .help = "The experiment", .required = true},
+          {experiment_option(),
            {"--output", "OUT.h5", "The result; by default named after the experiment, in the current folder", 'o'},
-           {.name = "--set", .value = "KEY=VALUE", .help = "Replace one setting of the experiment", .repeated = true},
+           set_option(),
            {"--threads", "N", "Threads in each process; by default every core allowed, or 1 under MPI"},
            {"--time-limit", "T", "Save and stop after this long, such as 90 (seconds), 15m or 1:30:00"},
            {"--overwrite", "", "Compute everything afresh; the old result stays until the new one is whole"},

@@ -39,7 +39,7 @@ Command show_command() {
           {result_option(),
            {.name = "--format",
             .value = "FORMAT",
-            .help = "table (the default), csv or json",
+            .help = "A table for people, by default, or rows for other programs",
             .choices = {"table", "csv", "json"}}},
           show};
 }

@@ -36,9 +36,30 @@ Handle make_dataset(hid_t group, const std::string& name, hid_t type, hid_t spac
   return Handle(H5Dcreate2(group, name.c_str(), type, space, link, creation, H5P_DEFAULT));
 }
 
+/// Picks a layout in which HDF5 itself checks the numbers, for every reader: small datasets lie in their header, which
+/// has a checksum, and large ones pass through zlib, which adds one. Noise does not compress, so zlib is not asked to.
+void guard_values(hid_t creation, const Variable& variable) {
+  constexpr std::size_t most_compact = 4096;
+  constexpr hsize_t most_in_chunk = 1 << 17;
+  if (variable.size() <= most_compact) {
+    check(H5Pset_layout(creation, H5D_COMPACT));
+    return;
+  }
+  std::vector<hsize_t> chunk(variable.shape.size());
+  hsize_t room = most_in_chunk;
+  for (std::size_t i = chunk.size(); i-- > 0;) {
+    const hsize_t pieces = (variable.shape[i] + room - 1) / room;
+    chunk[i] = (variable.shape[i] + pieces - 1) / pieces;
+    room /= chunk[i];
+  }
+  check(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
+  check(H5Pset_deflate(creation, 0));
+}
+
 Handle write_variable(hid_t file, const Variable& variable) {
   const Handle creation = creation_of(H5P_DATASET_CREATE);
   const auto write = [&](hid_t type, const void* data) {
+    if (data != nullptr && !variable.is_text()) guard_values(creation, variable);
     Handle dataset = make_dataset(file, variable.name, type, space_of(variable.shape), creation);
     if (data != nullptr) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
     return dataset;
@@ -47,7 +68,6 @@ Handle write_variable(hid_t file, const Variable& variable) {
     check(H5Pset_fill_value(creation, H5T_NATIVE_DOUBLE, &not_a_number));
     // What is never written takes no room, and reads as the fill value.
     const bool blank = std::ranges::all_of(*numbers, [](double x) { return std::isnan(x); });
-    if (!blank) check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
     Handle dataset = write(H5T_NATIVE_DOUBLE, blank ? nullptr : numbers->data());
     write_attribute(dataset, "_FillValue", H5T_NATIVE_DOUBLE, &not_a_number);
     return dataset;

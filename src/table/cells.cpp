@@ -13,7 +13,7 @@ namespace {
 
 std::optional<double> read_plain(std::string_view text, Decimal mark) {
   double value = 0;
-  const fast_float::parse_options options(fast_float::general, static_cast<char>(mark));
+  const fast_float::parse_options options(fast_float::chars_format::general, static_cast<char>(mark));
   const auto [end, error] = fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
   return value;

@@ -139,8 +139,8 @@ class Reader {
       if (*source != nullptr && (*source)->holds == Holds::numbers) {
         const char mark = static_cast<char>((*source)->mark);
         if (mark == separator && !quoted) return nullptr;
-        const auto result = fast_float::from_chars_advanced(at, end, (*source)->value,
-                                                            fast_float::parse_options(fast_float::general, mark));
+        const auto result = fast_float::from_chars_advanced(
+            at, end, (*source)->value, fast_float::parse_options(fast_float::chars_format::general, mark));
         if (result.ec != std::errc() || !std::isfinite((*source)->value)) return nullptr;
         at = result.ptr;
       } else {

@@ -209,6 +209,17 @@ def test_every_command_names_what_is_wrong_with_a_result(longtau, sweep, how, ca
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize("length", [100, 200_000])
+def test_a_flipped_bit_in_the_numbers_is_noticed(longtau, length):
+    path = longtau.run(f"model: {{type: fbm, length: {length}}}\nanalyses: {{series: {{length: {length}}}}}")
+    values = [xarray.load_dataset(path, engine=engine).series_value.values for engine in ("netcdf4", "h5netcdf")]
+    assert len(values[0]) == length and (values[0] == values[1]).all()
+    content = bytearray(path.read_bytes())
+    content[content.index(values[0][50].tobytes())] ^= 1
+    path.write_bytes(content)
+    assert "damaged" in longtau("export", path, "series", status=2).stderr
+
+
 def test_a_file_of_format_version_1_still_opens(longtau):
     """tests/fixtures/version-1.h5 is never to be written again."""
     path = ROOT / "tests/fixtures/version-1.h5"
