@@ -1,7 +1,7 @@
 # Czechowski, Symmetry 17(2), 287 (2025), Figure 3: fractional Brownian motion, read as if it had a memory of 7 signs.
 title: "Figure 3: the persistence of fractional Brownian motion is symmetric"
 seed: 3
-replicas: 32
+replicas: 256   # long memory tilts each whole path up or down, which averages out slowly
 model: {type: fbm, hurst: 0.7, length: 1e6}
 analyses:
   patterns: {order: 7}   # patterns_k_smooth is the order of the patterns that removes the jumps

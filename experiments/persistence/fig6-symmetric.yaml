@@ -10,9 +10,8 @@ sweep:
     eq11: {model.persistence.p: 0.7 - 8e-7*(k-1)^3}
     eq10: {model.persistence.p: 0.9 - 1.6e-6*(k-1)^3}
 analyses:
-  standard: {type: drift_diffusion}
+  standard: {type: drift_diffusion, min_count: 1e4}   # of 6.4e7 steps; sparser bins are only noise
   moments: {}
-report: {panels: preset}
 expect:
   rotated:
     label: stronger persistence turns the drift further

@@ -11,10 +11,9 @@ sweep:
     eq13: {model.persistence.p: 0.7 - 8e-7*(k-1)^3}
     eq12: {model.persistence.p: 0.8 - 1.2e-6*(k-1)^3}
 analyses:
-  standard: {type: drift_diffusion}
+  standard: {type: drift_diffusion, min_count: 1e4}   # of 6.4e7 steps; sparser bins are only noise
   moments: {}
   dfa: {order: 2, fit: [10, 300]}
-report: {panels: preset}
 expect:
   shifted:
     label: a larger p(1) moves the drift further

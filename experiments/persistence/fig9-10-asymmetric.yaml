@@ -10,9 +10,8 @@ sweep:
     eq15-16: {model.persistence.p: 0.9 - 1.6e-6*(k-1)^3, model.persistence.q: 0.6 - 4e-7*(k-1)^3}
     eq17-18: {model.persistence.p: 0.9 - 1.6e-6*(k-1)^3, model.persistence.q: 0.3 + 8e-7*(k-1)^3}
 analyses:
-  standard: {type: drift_diffusion}
+  standard: {type: drift_diffusion, min_count: 1e4}   # of 6.4e7 steps; sparser bins are only noise
   moments: {}
-report: {panels: preset}
 expect:
   shifted:
     label: the drift is shifted
