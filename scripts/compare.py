@@ -100,10 +100,10 @@ def levels(path: str) -> None:
 
 def shapes(path: str, curves_path: str) -> None:
     result = xarray.load_dataset(path)
-    theirs = np.genfromtxt(curves_path, delimiter=",", names=True, dtype=None, encoding="utf-8")
+    theirs: Array = np.genfromtxt(curves_path, delimiter=",", names=True, dtype=None, encoding="utf-8")
     print("RMS of log10(theirs / ours) on the fit range, with the level free")
-    for curve, analysis, names in (("interval_pdf", "walls", ("x", "density")), ("count_pdf", "counts", ("x", "density")),
-                                   ("count_psd", "psd", ("f", "power"))):
+    for curve, analysis in ("interval_pdf", "walls"), ("count_pdf", "counts"), ("count_psd", "psd"):
+        names = ("f", "power") if analysis == "psd" else ("x", "density")
         spreads, offsets = {}, []
         for kind, hurst in sorted(set(zip(theirs["model"], theirs["hurst"]))):
             rows = theirs[(theirs["model"] == kind) & (theirs["hurst"] == hurst) & (theirs["curve"] == curve)]

@@ -143,7 +143,8 @@ void add_guides(Figure& figure, const std::vector<Guide>& guides) {
   }
 }
 
-void add_guests(Figure& figure, const Scene& scene, const Curve& curve, const std::vector<Line>& lines) {
+void add_guests(Figure& figure, const Scene& scene, const Curve& curve, const std::vector<Line>& lines,
+                const std::string& colour) {
   for (std::size_t g = 0; g < scene.guests.size(); ++g) {
     const Source& guest = *scene.guests[g];
     const Variable* variable = counterpart(guest, scene.source.result, curve.variable());
@@ -151,7 +152,7 @@ void add_guests(Figure& figure, const Scene& scene, const Curve& curve, const st
     const Curve theirs(guest.result, *variable);
     std::vector<Layer> layers;
     for (std::size_t row = 0; row < theirs.rows(); ++row) {
-      Layer layer = styled(theirs.estimates(0, row), Style::points, black);
+      Layer layer = styled(theirs.estimates(0, row), Style::points, colour);
       layer.marker = g + 1;
       if (theirs.row_abscissa() != nullptr) {
         const auto line = std::ranges::find(lines, theirs.row_label(0, row), &Line::label);
@@ -165,6 +166,18 @@ void add_guests(Figure& figure, const Scene& scene, const Curve& curve, const st
   }
 }
 
+/// The words that the curves' labels start with, as in "F(n) of rising windows", or else the curves' names.
+std::string shared_label(const std::vector<Curve>& curves) {
+  std::string start = label_of(curves.front().variable());
+  std::vector<std::string> names;
+  for (const Curve& curve : curves) {
+    start.erase(std::ranges::mismatch(start, curve.variable().attribute("long_name")).in1, start.end());
+    names.push_back(curve.variable().attribute("quantity"));
+  }
+  const std::size_t end = start.ends_with(" of ") ? start.size() - 4 : start.rfind(' ');
+  return end != std::string::npos ? start.substr(0, end) : fmt::format("{}", fmt::join(names, ", "));
+}
+
 /// One figure of `curves`, of which there are several only if there is one line.
 Figure figure_of(Scene& scene, const std::vector<Curve>& curves, const std::vector<Line>& lines) {
   const Result& result = scene.source.result;
@@ -174,9 +187,7 @@ Figure figure_of(Scene& scene, const std::vector<Curve>& curves, const std::vect
   const bool has_guests =
       std::ranges::any_of(scene.guests, [&](const Source* g) { return counterpart(*g, result, leader); });
 
-  for (std::size_t c = 0; c < curves.size() && curves.size() > 1; ++c) {
-    figure.y.label = (c == 0 ? "" : figure.y.label + ", ") + curves[c].variable().attribute("quantity");
-  }
+  if (curves.size() > 1) figure.y.label = shared_label(curves);
 
   std::vector<Layer> bands;
   for (std::size_t c = 0; c < curves.size(); ++c) {
@@ -207,10 +218,12 @@ Figure figure_of(Scene& scene, const std::vector<Curve>& curves, const std::vect
       add_references(figure, std::move(layers), label_of(reference.variable()));
     }
   }
-  for (const Curve& curve : curves) add_guests(figure, scene, curve, lines);
+  for (std::size_t c = 0; c < curves.size(); ++c) {
+    add_guests(figure, scene, curves[c], lines, curves.size() > 1 ? colour_of(c, curves.size(), false) : black);
+  }
   add_guides(figure, scene.guides);
   for (Layer& layer : figure.layers) {
-    if (thin(layer, most_vertices / std::min<std::size_t>(lines.size(), 4))) {
+    if (thin(layer, most_vertices / std::clamp<std::size_t>(lines.size(), 1, 4))) {
       scene.omissions.insert(fmt::format("{} is thinned to the extremes of each short stretch.", leader.name));
     }
   }

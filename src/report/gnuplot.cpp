@@ -135,7 +135,8 @@ std::string plot_layers(const Figure& figure) {
       if (!drawable(layer, i, figure)) continue;
       x.include(layer.x[i], figure.x);
       if (!layer.y.empty()) y.include(layer.y[i], figure.y);
-      if (layer.high.empty() || layer.style == Style::line) continue;
+      // The shade at the noisy end of a long line may be cut off.
+      if (layer.high.empty() || (layer.style == Style::line && layer.x.size() > 2)) continue;
       y.include(layer.high[i], figure.y);
       if (!figure.y.logarithmic || layer.y.empty()) y.include(layer.low[i], figure.y);
     }
@@ -208,7 +209,7 @@ std::string canvas(const Figure& figure, std::size_t index) {
     entries += layer.legend.empty() ? 0 : 1;
     longest = std::max(longest, std::min(layer.legend.size(), longest_legend));
   }
-  const std::size_t columns = std::clamp<std::size_t>(56 / (longest + 6), 1, 5);
+  const std::size_t columns = std::clamp<std::size_t>(54 / (longest + 6), 1, 5);
   const std::size_t key_rows = (entries + columns - 1) / columns;
   const bool slanted = is_crowded(figure.x);
   const std::size_t below = 60 + key_rows * row_height + (slanted ? 50 : 0), height = 290 + below;
@@ -219,7 +220,7 @@ std::string canvas(const Figure& figure, std::size_t index) {
       "0,0.6\n"
       "set key at screen 0.52, screen {} center bottom vertical maxrows {} Left reverse samplen 2 width -1 "
       "noenhanced\n",
-      width, height, index, figure.cells.empty() ? 0.96 : 0.77, double(below) / double(height), 1 - 28 / double(height),
+      width, height, index, figure.cells.empty() ? 0.96 : 0.73, double(below) / double(height), 1 - 28 / double(height),
       literal(figure.title), 4 / double(height), std::max<std::size_t>(key_rows, 1));
 }
 
@@ -243,7 +244,8 @@ std::vector<std::string> draw(const std::vector<Figure>& figures) {
     const std::size_t begin = output.find("<svg", end);
     end = output.find("</svg>", begin);
     if (end == std::string::npos) throw Failure("gnuplot drew fewer figures than it was given");
-    documents[i] = output.substr(begin, end - begin) + "</svg>\n";
+    // A viewer would otherwise blur the cells of a heat map into one another.
+    documents[i] = R"(<svg style="image-rendering:pixelated")" + output.substr(begin + 4, end - begin - 4) + "</svg>\n";
   }
   return documents;
 }

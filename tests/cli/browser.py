@@ -12,8 +12,8 @@ class Browser:
                    "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
                    f"--user-data-dir={profile}"]
         # Chromium reads commands from descriptor 3 and answers on 4.
-        self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *options],
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *options]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.events, self.sent, self.unread, self.session = [], 0, b"", {}
 
     def __enter__(self):
@@ -25,7 +25,7 @@ class Browser:
 
     def __exit__(self, *_):
         self.process.terminate()
-        self.process.communicate(timeout=60)
+        self.process.wait(timeout=60)
 
     def receive(self):
         while b"\0" not in self.unread:
@@ -38,7 +38,8 @@ class Browser:
 
     def call(self, method, **params):
         self.sent += 1
-        self.process.stdin.write(json.dumps({"id": self.sent, "method": method, "params": params, **self.session}).encode() + b"\0")
+        request = {"id": self.sent, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
         self.process.stdin.flush()
         while (message := self.receive()).get("id") != self.sent:
             pass

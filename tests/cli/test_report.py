@@ -32,8 +32,7 @@ def texts(figure):
 def markers(figure):
     """The places of the markers of each plot that has any."""
     plots = [group for group in figure.findall(".//{*}g[@id]") if "_plot_" in group.get("id")]
-    places = [[re.search(r"translate\((.*?),(.*?)\)", use.get("transform")).groups() for use in plot.findall(".//{*}use")]
-              for plot in plots]
+    places = [[re.findall(r"[\d.]+", use.get("transform"))[:2] for use in plot.findall(".//{*}use")] for plot in plots]
     return [numpy.array(plot, dtype=float) for plot in places if plot]
 
 
@@ -60,8 +59,8 @@ def test_expectations_are_drawn_and_misses_come_first(longtau):
 
 
 def test_the_experiment_chooses_panels_and_lines(longtau):
-    experiment = SWEEP.replace("0.7]}", "0.7], analyses.dfa.order: [1, 2]}") + "    report: {panels: hurst, lines: order}"
-    _, figures = report(longtau, longtau.run(experiment))
+    experiment = SWEEP.replace("0.7]}", "0.7], analyses.dfa.order: [1, 2]}")
+    _, figures = report(longtau, longtau.run(experiment + "    report: {panels: hurst, lines: order}"))
     assert {"hurst = 0.7", "order = 1", "order = 2"} <= texts(figures["experiment-dfa_F-3"])
     assert "experiment-dfa_F-4" not in figures
 
@@ -139,7 +138,8 @@ def test_in_a_browser_the_page_draws_offline_and_text_stays_text(longtau):
     with Browser(longtau.folder / "profile") as browser:
         browser.open(page)
         assert browser.evaluate("[document.title, document.querySelector('h1').textContent]") == [title, title]
-        assert browser.evaluate("[typeof ran, document.querySelectorAll('h1 *, i, u, body script').length]") == ["undefined", 0]
+        assert browser.evaluate("typeof ran") == "undefined"
+        assert browser.evaluate("document.querySelectorAll('h1 *, i, u, body script').length") == 0
         widths = browser.evaluate("[...document.querySelectorAll('figure > svg')].map(s => s.getBBox().width)")
         assert len(widths) == len(figures) and min(widths) > 400
         assert [event["request"]["url"] for event in browser.seen("Network.requestWillBeSent")] == [page.as_uri()]
@@ -149,7 +149,8 @@ def test_in_a_browser_the_page_draws_offline_and_text_stays_text(longtau):
         while not any(event["state"] != "inProgress" for event in browser.seen("Page.downloadProgress")):
             browser.receive()
         assert browser.seen("Runtime.exceptionThrown") + browser.seen("Log.entryAdded") == []
-    assert texts(ElementTree.parse(longtau.folder / "experiment-dfa_F.svg").getroot()) == texts(figures["experiment-dfa_F"])
+    saved = ElementTree.parse(longtau.folder / "experiment-dfa_F.svg").getroot()
+    assert texts(saved) == texts(figures["experiment-dfa_F"])
 
 
 def test_the_quick_reproduction_draws_every_figure_of_the_persistence_paper(tmp_path):
