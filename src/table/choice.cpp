@@ -12,9 +12,9 @@
 namespace longtau::table {
 
 bool is_named_like_time(const std::string& name) {
-  constexpr std::string_view words[] = {"t",           "time",     "times", "timestamp", "date",    "datetime",
-                                        "year",        "yr",       "day",   "epoch",     "seconds", "decimaldate",
-                                        "decimalyear", "unixtime", "step",  "jd",        "mjd",     "index"};
+  constexpr std::string_view words[] = {"t",    "time", "times", "timestamp", "date",        "datetime",    "year",
+                                        "yr",   "day",  "epoch", "seconds",   "decimaldate", "decimalyear", "unixtime",
+                                        "step", "jd",   "mjd",   "index",     "ts"};
   const auto end = std::ranges::find_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
   return std::ranges::count(words, folded(std::string(name.begin(), end))) + std::ranges::count(words, folded(name)) >
          0;
@@ -98,12 +98,12 @@ class Chooser {
     }
   }
 
-  /// Numbers that run one way: under a name for time, or in even steps in the first column. A few may be
+  /// Numbers that run one way: under a name for time, or in even steps in one of the first columns. A few may be
   /// out of order, so that a damaged time column is reported rather than ignored.
   bool is_axis(std::size_t column) const {
     if (holds(column) != Holds::numbers) return false;
     const bool named = is_named_like_time(layout_.columns[column].name);
-    if (!named && column != 0) return false;
+    if (!named && column > 3) return false;
     const Decimal mark = layout_.decimal(column) == Decimal::comma ? Decimal::comma : Decimal::point;
     std::vector<double> steps;
     std::optional<double> last;
@@ -120,6 +120,9 @@ class Chooser {
     std::ranges::nth_element(steps, middle);
     const double usual = *middle;
     if (usual == 0 || !nearly_all([&](double step) { return step / usual >= 0; })) return false;
+    // Minutes and days of the year are even too, until they start again.
+    if (!named && column > 0 && std::ranges::any_of(steps, [&](double step) { return step / usual <= 0; }))
+      return false;
     const auto is_usual = [&](double step) { return std::abs(step / usual - 1) < 0.02; };
     return named || std::ranges::count_if(steps, is_usual) * 10 >= std::ssize(steps) * 7;
   }

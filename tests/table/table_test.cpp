@@ -149,6 +149,8 @@ TEST(Table, SpellingsOfTimesGiveTheSameIntervals) {
 
 TEST(Table, SamplingIsReported) {
   EXPECT_EQ(read("t,y\n0.1,1\n0.2,5\n0.3,2\n0.4,2\n").facts.step, 0.1);
+  EXPECT_EQ(outcome("2000 1 2000.0 5\n2000 2 2000.25 3\n2000 3 2000.5 4\n2000 4 2000.75 1\n2001 2 2001.25 7\n", {"4"}),
+            "5 3 4 1 nan 7");
   EXPECT_TRUE(says(notes(read("t,y\n3,1\n2,5\n1,2\n")), "newest to oldest"));
   const Recording uneven = read("t,y\n0,1\n1,5\n1.3,2\n4,2\n4.5,7\n");
   EXPECT_EQ(uneven.facts.length, 5);
