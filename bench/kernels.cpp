@@ -83,13 +83,16 @@ void langevin(benchmark::State& state, const char* drift) {
 BENCHMARK_CAPTURE(langevin, linear, "-y")->Arg(1)->Arg(32);
 BENCHMARK_CAPTURE(langevin, sine, "-sin(y) - 0.1*y")->Arg(1)->Arg(32);
 
-void crossings(benchmark::State& state) {
+void event_counts(benchmark::State& state) {
   const simd::Buffer x(block, 0.4);
-  simd::Buffer windows(block + simd::max_width);
-  simd::Buffer marks(windows);
-  measure(state, block, [&] { simd::find_crossings(x, 1, 0, windows.data(), marks.data()); });
+  simd::Buffer times(block);
+  simd::Buffer counts(block + simd::max_width);
+  measure(state, block, [&] {
+    simd::running_sum(x, 0, 0, times.data());
+    simd::run_lengths(times, 1, counts.data());
+  });
 }
-BENCHMARK(crossings);
+BENCHMARK(event_counts);
 
 void binned_steps(benchmark::State& state) {
   const simd::Buffer x = noise();

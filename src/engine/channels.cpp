@@ -104,28 +104,25 @@ std::uint64_t Deriver::windows_left() const {
 }
 
 std::size_t Deriver::count_events(std::span<const double> intervals, const Sink& sink) {
-  Scratch windows;
-  Scratch marks;
+  static_assert(Model::block <= simd::max_run_samples);
+  Scratch times;
   Scratch counts;
-  const auto [crossings, time] = simd::find_crossings(intervals, shape_->dt, last_, windows.data, marks.data);
-  const auto size = static_cast<double>(intervals.size());
-  double closed = windows.data[intervals.size() - 1];
+  const double time = simd::running_sum(intervals, 0, last_, times.data);
+  const std::size_t cuts = simd::run_lengths({times.data, intervals.size()}, shape_->dt, counts.data);
+  double closed = std::floor(time / shape_->dt);
 
-  if (closed == static_cast<double>(crossings) && crossings < windows_left()) {
-    // No window is empty, so the counts are the distances between the events that open one.
-    if (crossings > 0) {
-      counts.data[0] = events_ + marks.data[0];
-      simd::differences({marks.data, crossings}, counts.data + 1);
-      sink({counts.data, crossings});
-    }
-    events_ = crossings > 0 ? size - marks.data[crossings - 1] : events_ + size;
-    windows_ += crossings;
+  if (closed == static_cast<double>(cuts) && cuts < windows_left()) {
+    // No window is empty, so the pieces between the cuts are the counts.
+    counts.data[0] += events_;
+    events_ = counts.data[cuts];
+    windows_ += cuts;
+    sink({counts.data, cuts});
   } else {
     std::size_t filled = 0;
     closed = 0;
     for (std::size_t i = 0; i < intervals.size(); ++i, ++events_) {
       if (intervals[i] < 0) throw Failure("an interval between events is negative");
-      while (closed < windows.data[i]) {
+      while (closed + 1 <= times.data[i] / shape_->dt) {
         counts.data[filled++] = std::exchange(events_, 0);
         ++closed;
         ++windows_;

@@ -44,26 +44,26 @@ void count_cells(std::span<const double> x, const CellMap& map, double* cells) {
   }
 }
 
-void add_steps(std::span<const double> y, const CellMap& map, double* cells) {
+void add_steps(std::span<const double> y, const CellMap& map, double* HWY_RESTRICT cells) {
   HWY_ALIGN std::uint64_t index[stretch];
-  HWY_ALIGN double terms[4 * stretch];
   constexpr hn::CappedTag<double, 4> four;
   for (std::size_t first = 0; first + 1 < y.size(); first += stretch) {
     const std::size_t size = std::min(stretch, y.size() - 1 - first);
     find_cells<false>(&y[first], size, map, step_cell_width, index);
-    for_each_vector(size, [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
-      const V from = load_some(&y[first + i], n, 0);
-      const V step = load_some(&y[first + i + 1], n, 0) - from;
-      const V square = step * step;
-      hn::StoreInterleaved4(from, step, square, square * square, d, terms + 4 * i);
-    });
+    auto from = hn::Set(four, y[first]);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < size; ++i) {
       double* cell = cells + index[i];
+      const auto to = hn::Set(four, y[first + i + 1]);
       for (std::size_t j = 0; j < 4; j += hn::MaxLanes(four)) {
-        hn::StoreU(hn::LoadU(four, cell + j) + hn::Load(four, terms + 4 * i + j), four, cell + j);
+        const auto after = [&](double term) LONGTAU_LAMBDA { return hn::Iota(four, j) > hn::Set(four, term); };
+        auto terms = hn::IfThenElse(after(0), to - from, from);
+        terms = hn::IfThenElse(after(1), terms * terms, terms);
+        terms = hn::IfThenElse(after(2), terms * terms, terms);
+        hn::StoreU(hn::LoadU(four, cell + j) + terms, four, cell + j);
       }
       cell[4] += 1;
+      from = to;
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "simd/series.hpp"
 
+#include <bit>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/series.cpp"
 #include <hwy/foreach_target.h>
@@ -66,41 +68,43 @@ std::array<double, 4> power_sums(std::span<const double> x, double shift, double
   return {total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])};
 }
 
-/// For each mask, its set lanes as nibbles. Highway 1.0.3's Compress copies a table like this at every call.
-constexpr auto set_lanes = [] {
-  std::array<std::uint64_t, std::size_t{1} << width> table{};
+/// For each mask, its set lanes. Highway 1.0.3's Compress copies a table like this at every call.
+alignas(64) constexpr auto set_lanes = [] {
+  std::array<std::array<std::int32_t, width>, std::size_t{1} << width> table{};
   for (std::size_t mask = 0; mask < table.size(); ++mask) {
-    for (std::size_t lane = width; lane-- > 0;)
-      table[mask] = (mask >> lane) % 2 == 1 ? table[mask] << 4 | lane : table[mask];
+    for (std::size_t lane = 0, count = 0; lane < width; ++lane) {
+      if ((mask >> lane) % 2 == 1) table[mask][count++] = static_cast<std::int32_t>(lane);
+    }
   }
   return table;
 }();
 
-Crossings find_crossings(std::span<const double> intervals, double window, double start, double* windows,
-                         double* marks) {
-  RunningSum clock(start);
-  U index = bits(all(0x1p52));
-  const U nibbles = hn::ShiftLeft<2>(hn::Iota(du, 0));
-  V rotated = all(0);
-  V time = all(start);
+std::size_t run_lengths(std::span<const double> times, double window, double* lengths) {
+  constexpr hn::Rebind<std::int32_t, decltype(d)> narrow;
+  std::int32_t marks[1 + max_run_samples + 2 * width];
+  marks[0] = 0;
   std::size_t count = 0;
-  for_each_vector(intervals.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
-    time = clock(load_some(&intervals[i], n, 0));
-    // A true division, so that an event at a whole number of windows opens the next one.
-    const V now = hn::Floor(window == 1 ? time : time / all(window));
-    const V next = RunningSum::shifted(now, 1);
-    const V before = hn::IfThenElse(hn::FirstN(d, 1), rotated, next);
-    const Mask crossed = n == width ? now > before : hn::And(now > before, hn::FirstN(d, n));
-    store(now, windows + i);
-    std::uint8_t set[8];
-    hn::StoreMaskBits(d, crossed, set);
-    const U places = (all_bits(set_lanes[set[0]]) >> nibbles) & all_bits(15);
-    store(from_bits(places + index) - all(0x1p52), marks + count);
-    count += hn::CountTrue(d, crossed);
-    index = index + all_bits(width);
-    rotated = next;
-  });
-  return {count, hn::ExtractLane(time, (intervals.size() + width - 1) % width)};
+  auto index = hn::Zero(narrow);
+  V rotated = all(0);
+  const auto scan = [&](auto to_windows) LONGTAU_LAMBDA {
+    for_each_vector(times.size(), [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
+      const V now = hn::Floor(to_windows(load_some(&times[i], n, -1)));
+      const V next = RunningSum::shifted(now, 1);
+      std::uint8_t set[8];
+      hn::StoreMaskBits(d, now > hn::IfThenElse(hn::FirstN(d, 1), rotated, next), set);
+      hn::StoreU(hn::LoadU(narrow, set_lanes[set[0]].data()) + index, narrow, marks + 1 + count);
+      count += std::popcount(set[0]);
+      index = index + hn::Set(narrow, width);
+      rotated = next;
+    });
+  };
+  // A true division, so that an event at a whole number of windows opens the next one.
+  window == 1 ? scan([](V t) LONGTAU_LAMBDA { return t; }) : scan([&](V t) LONGTAU_LAMBDA { return t / all(window); });
+  hn::StoreU(hn::Set(narrow, static_cast<std::int32_t>(times.size())), narrow, marks + 1 + count);
+  for (std::size_t i = 0; i <= count; i += width) {
+    store(hn::PromoteTo(d, hn::LoadU(narrow, marks + i + 1) - hn::LoadU(narrow, marks + i)), lengths + i);
+  }
+  return count;
 }
 
 }  // namespace longtau::simd::HWY_NAMESPACE
@@ -114,7 +118,7 @@ HWY_EXPORT(differences);
 HWY_EXPORT(running_sum);
 HWY_EXPORT(extent);
 HWY_EXPORT(power_sums);
-HWY_EXPORT(find_crossings);
+HWY_EXPORT(run_lengths);
 
 bool all_finite(std::span<const double> x) { return HWY_DYNAMIC_DISPATCH(all_finite)(x); }
 
@@ -130,9 +134,8 @@ std::array<double, 4> power_sums(std::span<const double> x, double shift, double
   return HWY_DYNAMIC_DISPATCH(power_sums)(x, shift, scale);
 }
 
-Crossings find_crossings(std::span<const double> intervals, double window, double start, double* windows,
-                         double* marks) {
-  return HWY_DYNAMIC_DISPATCH(find_crossings)(intervals, window, start, windows, marks);
+std::size_t run_lengths(std::span<const double> times, double window, double* lengths) {
+  return HWY_DYNAMIC_DISPATCH(run_lengths)(times, window, lengths);
 }
 
 }  // namespace longtau::simd

@@ -26,14 +26,11 @@ Extent extent(std::span<const double> x);
 /// Sums of u, u^2, u^3 and u^4, where u = (x - shift) * scale.
 std::array<double, 4> power_sums(std::span<const double> x, double shift, double scale);
 
-struct Crossings {
-  std::size_t count;  ///< of marks
-  double time;        ///< of the last event
-};
-/// Follows events that come `intervals` apart, from the time `start` in [0, window). Writes each event's window to
-/// `windows`, and to `marks` the index of each event that lies in a later window than the one before it. Both need
-/// room for max_width more values than there are intervals.
-Crossings find_crossings(std::span<const double> intervals, double window, double start, double* windows,
-                         double* marks);
+inline constexpr std::size_t max_run_samples = 1024;
+
+/// Cuts rising `times` wherever one lies in a later window than the one before it, or than window 0 for the first.
+/// Returns the number of cuts, and writes the lengths of the pieces, which are one more. `lengths` needs room for
+/// max_width more values than there are times, of which there are at most max_run_samples.
+std::size_t run_lengths(std::span<const double> times, double window, double* lengths);
 
 }  // namespace longtau::simd

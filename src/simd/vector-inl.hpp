@@ -74,7 +74,7 @@ class RunningSum {
   HWY_INLINE V operator()(V x) {
     LONGTAU_UNROLL
     for (std::size_t shift = 1; shift < width; shift *= 2) {
-      x = x + hn::IfThenZeroElse(hn::FirstN(d, shift), shifted(x, shift));
+      x = hn::IfThenElse(hn::Iota(d, 0) >= all(static_cast<double>(shift)), x + shifted(x, shift), x);
     }
     const V sums = x + carry_;
     carry_ = carry_ + last(x);

@@ -131,23 +131,20 @@ TEST(Series, DifferencesAndSums) {
   });
 }
 
-TEST(Series, Crossings) {
-  at_every_length(1, [](std::vector<double> x) {
-    for (double& interval : x) interval = std::round(std::abs(interval) * 8) / 8;  // sums are exact, and hit the edges
-    std::vector<double> windows(x.size() + max_width);
-    std::vector<double> marks(windows);
-    const Crossings found = find_crossings(x, 1.5, 0.5, windows.data(), marks.data());
-    double time = 0.5;
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      const double before = std::floor(time / 1.5);
-      ASSERT_EQ(windows[i], std::floor((time += x[i]) / 1.5));
-      if (windows[i] > before) {
-        ASSERT_EQ(marks[count++], static_cast<double>(i));
+TEST(Series, RunLengths) {
+  at_every_length(0, [](std::vector<double> x) {
+    x.resize(std::min(x.size(), max_run_samples));
+    for (double& interval : x) interval = std::round(std::abs(interval) * 8) / 8;  // some times fall on an edge
+    const std::vector<double> times = testing::summed(x);
+    for (const double window : {1.0, 1.5}) {
+      std::vector<double> expected{0};
+      for (std::size_t i = 0; i < times.size(); ++i, ++expected.back()) {
+        if (std::floor(times[i] / window) > (i > 0 ? std::floor(times[i - 1] / window) : 0)) expected.push_back(0);
       }
+      std::vector<double> lengths(x.size() + max_width);
+      lengths.resize(run_lengths(times, window, lengths.data()) + 1);
+      EXPECT_EQ(lengths, expected);
     }
-    EXPECT_EQ(found.count, count);
-    EXPECT_EQ(found.time, time);
   });
 }
 
