@@ -67,6 +67,12 @@ class Dfa final : public FluctuationAnalysis {
     return record;
   }
 
+  Record summarise(std::vector<Sums> parts) const override {
+    Record record = Analysis::summarise(std::move(parts));
+    note_poor_fit(record, "F", 0.06);
+    return record;
+  }
+
  private:
   Interval crossover_fit_;
 };

@@ -156,8 +156,8 @@ class DriftDiffusion final : public Analysis {
                   mean_over_samples(c, [&](std::size_t i) { return c.fourth[i]; }));
     if (const double ratio = record.value("fourth_ratio"); ratio > 1.5) {
       record.notes.push_back(
-          fmt::format("the increments' fourth moment is {:.2g} times that of a diffusion: the series has jumps, "
-                      "or is sampled too coarsely for a Langevin equation",
+          fmt::format("The increments' fourth moment is {:.2g} times that of a diffusion: the series has jumps, "
+                      "or is sampled too coarsely for a Langevin equation.",
                       ratio));
     }
     record.scalar("below", "steps from below the first bin", bins.below).detail();

@@ -93,7 +93,7 @@ Record FluctuationAnalysis::begin_record(const Sums& sums) const {
   record.scalar("gap_windows", "windows left out because they span a gap", lost.at_gaps).detail();
   record.scalar("flat_windows", "windows with no fluctuation above rounding", lost.flat).detail();
   if (lost.at_gaps > 0)
-    record.notes.push_back(fmt::format("{:.0f} windows that span a gap were left out", lost.at_gaps));
+    record.notes.push_back(fmt::format("{:.0f} windows that span a gap were left out.", lost.at_gaps));
   return record;
 }
 

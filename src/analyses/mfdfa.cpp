@@ -179,7 +179,7 @@ class Mfdfa final : public FluctuationAnalysis {
     record.scalar("fit_to", "end of the fitted range", law.used.to).detail();
     if (left_out(sums).flat > 0) {
       record.notes.push_back(
-          fmt::format("{:.0f} windows that are flat, or touch a run of {} equal values, were left out",
+          fmt::format("{:.0f} windows that are flat, or touch a run of {} equal values, were left out.",
                       left_out(sums).flat, flat_run_));
     }
     return record;

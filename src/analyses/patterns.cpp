@@ -169,11 +169,11 @@ class Patterns final : public Analysis {
     add_smooth_order(record, pooled);
     if (sums.values.back() > 0) {
       record.notes.push_back(
-          fmt::format("{:.0f} patterns that hold a zero increment (there are {:.0f}) or a gap were left out",
+          fmt::format("{:.0f} patterns that hold a zero increment (there are {:.0f}) or a gap were left out.",
                       sums.values.back(), ties));
     }
     if (seen < static_cast<double>(2 * k.size())) {
-      record.notes.push_back(fmt::format("{:.0f} of the {} patterns never came up and are not in the mean",
+      record.notes.push_back(fmt::format("{:.0f} of the {} patterns never came up and are not in the mean.",
                                          static_cast<double>(2 * k.size()) - seen, 2 * k.size()));
     }
     return record;

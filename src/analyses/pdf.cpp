@@ -111,7 +111,7 @@ class Pdf final : public Analysis {
     record.scalar("above", "samples above the last bin", raw.above).detail();
     if (raw.below + raw.above > 0) {
       record.notes.push_back(
-          fmt::format("{:.0f} samples lie below the bins and {:.0f} above; the density is relative to all {:.0f}",
+          fmt::format("{:.0f} samples lie below the bins and {:.0f} above; the density is relative to all {:.0f}.",
                       raw.below, raw.above, total));
     }
     return record;
@@ -165,7 +165,7 @@ class Pdf final : public Analysis {
     record.scalar("slope_mle", "maximum-likelihood exponent of the density", likeliest_exponent(bins, integer_));
     if (law.points < bins.size()) {
       record.notes.push_back(
-          fmt::format("{} empty bins in the fit range are left out of slope, which flattens it; slope_mle counts them",
+          fmt::format("{} empty bins in the fit range are left out of slope, which flattens it; slope_mle counts them.",
                       bins.size() - law.points));
     }
   }

@@ -90,7 +90,13 @@ class Psd final : public Analysis {
     law.report(record, "slope", "log-log slope of the spectrum", "power");
     if (missing > 0)
       record.notes.push_back(
-          fmt::format("{:.0f} samples are missing; only segments between the gaps were used", missing));
+          fmt::format("{:.0f} samples are missing; only segments between the gaps were used.", missing));
+    return record;
+  }
+
+  Record summarise(std::vector<Sums> parts) const override {
+    Record record = Analysis::summarise(std::move(parts));
+    note_poor_fit(record, "power", 0.3);
     return record;
   }
 

@@ -16,7 +16,7 @@ void add_band(Record& record, const Analysis& analysis, std::vector<Sums> replic
     try {
       singles.push_back(analysis.estimate(sums));
     } catch (const Failure&) {
-      record.notes.emplace_back("there is no band, since a single replica is too short for this analysis");
+      record.notes.emplace_back("There is no band, since a single replica is too short for this analysis.");
       return;
     }
   }

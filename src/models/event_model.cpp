@@ -97,8 +97,8 @@ Record EventModel::summarise(std::uint64_t steps, std::span<const double> /*tall
   record.scalar("crossings", "times that all replicas together could cross from wall to wall", crossings).detail();
   if (crossings < 1) {
     record.notes.push_back(fmt::format(
-        "the replicas together cover only {:.2g} of the time that an interval takes to cross from wall to wall, so the "
-        "results depend on how they start; raise sigma or length",
+        "The replicas together cover only {:.2g} of the time that an interval takes to cross from wall to wall, so the "
+        "results depend on how they start; raise sigma or length.",
         crossings));
   }
   return record;

@@ -1,5 +1,7 @@
 #include "numerics/regression.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <numeric>
 
@@ -81,6 +83,27 @@ void PowerLaw::report(Record& record, const std::string& name, const std::string
   record.scalar("fit_from", "start of the fitted range", used.from).detail();
   record.scalar("fit_to", "end of the fitted range", used.to).detail();
   record.curve(curve + "_fit", "fitted line", dims, std::move(fitted)).log().reference_for(curve);
+}
+
+void note_poor_fit(Record& record, const std::string& curve, double tolerance) {
+  const Quantity& measured = record[curve];
+  const std::vector<double>& line = record[curve + "_fit"].values;
+  double squares = 0;
+  double noise = 0;
+  double points = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const double distance = std::log(measured.values[i] / line[i]);
+    const double error = measured.errors[i] / measured.values[i];
+    if (!std::isfinite(distance + error)) continue;
+    squares += distance * distance;
+    noise += error * error;
+    ++points;
+  }
+  if (squares <= 4 * noise || squares - noise <= points * tolerance * tolerance) return;
+  record.notes.push_back(
+      fmt::format("This is no power law over the fitted range: it strays from the line by a factor of {:.3g} (RMS). "
+                  "The exponent depends on that range more than its error shows.",
+                  std::exp(std::sqrt(squares / points))));
 }
 
 // Hudson (1966): between two neighbouring points, the best knee is where the separate lines of the two sides cross,

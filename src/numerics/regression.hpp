@@ -43,6 +43,10 @@ struct PowerLaw {
   void report(Record& record, const std::string& name, const std::string& label, const std::string& curve) const;
 };
 
+/// Adds a note if the points of `curve` lie further from its fitted line than their errors explain, by more than
+/// `tolerance` (RMS, in the natural logarithm). The exponent's own error cannot show that.
+void note_poor_fit(Record& record, const std::string& curve, double tolerance);
+
 /// Where the best continuous two-line fit bends, for increasing `x`; NaN for fewer than six points.
 double knee(std::span<const double> x, std::span<const double> y);
 

@@ -1,5 +1,5 @@
 find_package(Boost REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
-longtau_layer(table USES core LINKS Boost::headers)
+longtau_layer(table USES core simd LINKS Boost::headers)
 target_include_directories(longtau_table SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${DATE_INCLUDE_DIR})

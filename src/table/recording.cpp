@@ -8,6 +8,7 @@
 
 #include "longtau/error.hpp"
 #include "longtau/fields.hpp"
+#include "simd/series.hpp"
 
 namespace longtau::table {
 namespace {
@@ -19,6 +20,17 @@ constexpr auto is_fraction = [](double x) {
   return std::abs(x) < 0x1p53 ? x != static_cast<double>(static_cast<std::int64_t>(x)) : !std::isnan(x);
 };
 
+/// The least and the greatest of the values that are known.
+Interval extremes_of(const std::vector<double>& values) {
+  Interval all{infinity, -infinity};
+  // The sum is finite unless some value is not, which the kernel's minimum might pass over.
+  if (const simd::Extent extent = values.empty() ? simd::Extent{0, 0, not_a_number} : simd::extent(values);
+      std::isfinite(extent.sum))
+    return {extent.least, extent.greatest};
+  for (const double x : values) all = {std::min(all.from, x), std::max(all.to, x)};
+  return all;
+}
+
 /// Archives mark missing values with numbers such as -999 or 9999.9. One of those, further from all other values than
 /// they are from each other, would ruin every estimate, and only the user can say what it is.
 void refuse_markers(const Series& series) {
@@ -27,8 +39,7 @@ void refuse_markers(const Series& series) {
     return (std::abs(x) >= 99 && text.find_first_not_of("9.") == std::string::npos) || x == -32768 ||
            std::abs(x) >= 1e20;
   };
-  Interval all{infinity, -infinity};
-  for (const double x : series.values) all = {std::min(all.from, x), std::max(all.to, x)};
+  const Interval all = extremes_of(series.values);
   for (const double end : {all.from, all.to}) {
     if (!std::isfinite(end) || !is_marker(end)) continue;
     Interval rest{infinity, -infinity};
@@ -136,6 +147,7 @@ void to_intervals(Series& events, std::vector<std::string>& notes) {
 void check_values(const Series& series, Content content) {
   if (series.name.empty()) return;
   if (std::ranges::all_of(series.values, is_nan)) throw InputError(series.name + " has no values");
+  if (content == Content::samples && simd::all_finite(series.values)) return;
   const auto bad = std::ranges::find_if(series.values, [&](double x) {
     return std::isinf(x) || (content != Content::samples && x < 0) || (content == Content::counts && is_fraction(x));
   });
@@ -153,7 +165,7 @@ void describe(Recording& recording) {
 
   facts.integer =
       std::ranges::none_of(recording.first, is_fraction) && std::ranges::none_of(recording.second, is_fraction);
-  facts.missing = std::ranges::count_if(recording.first, is_nan);
+  facts.missing = simd::all_finite(recording.first) ? 0 : std::ranges::count_if(recording.first, is_nan);
   facts.gaps = facts.missing > 0 || std::ranges::any_of(recording.second, is_nan);
 }
 

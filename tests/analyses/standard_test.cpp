@@ -140,6 +140,14 @@ TEST(Psd, FractionalNoiseHasItsSlope) {
   }
 }
 
+TEST(Fits, SayWhereThereIsNoPowerLaw) {
+  std::vector<double> x = fgn(0.7, 1 << 17);
+  for (const char* type : {"dfa", "psd"}) EXPECT_TRUE(analyse(x, of_type(type)).notes.empty()) << type;
+  for (std::size_t t = 1; t < x.size(); ++t) x[t] += 0.98 * x[t - 1];
+  for (const char* type : {"dfa", "psd"})
+    EXPECT_TRUE(analyse(x, of_type(type)).notes.at(0).starts_with("This is no power law")) << type;
+}
+
 TEST(Pdf, NeedsNoRangeAndLosesNothing) {
   std::vector<double> x = white_noise(200'000, 4);
   for (double& value : x) value = 1000 + value * 1e-3;
