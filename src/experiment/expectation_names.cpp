@@ -48,8 +48,8 @@ class Scope {
     if (has_owner) return "is not among the results" + suggestion(name, known);
     const std::size_t cut = std::min(name.rfind('_'), name.size());
     known = cut < name.size() ? std::vector<std::string>() : numbers_;
-    for (const std::string& group : groups_)
-      known.push_back(group + (cut < name.size() ? name.substr(cut) : "_" + name));
+    const std::string ending = cut < name.size() ? name.substr(cut) : "_" + name;
+    for (const std::string& group : groups_) known.push_back(group + ending);
     const std::string hint = near_miss(name, known);
     return fmt::format("is neither a number of the model, a numeric axis, nor a result such as {}_QUANTITY{}",
                        groups_.front(), hint);

@@ -191,6 +191,27 @@ void check_points(const Grid& grid, const Catalogue& catalogue, const Experiment
   }
 }
 
+/// A lower bound, since curves are no longer on a short series, and all points are padded to the longest.
+void check_result_size(const Experiment& experiment, Prober& prober) {
+  constexpr std::size_t worth_asking = 1000;
+  if (experiment.size() < worth_asking) return;
+  const PointSpec spec = experiment.point(0);
+  double bytes = 0;
+  for (const Value& analysis : spec.analyses.items) {
+    const auto& finding = prober.probe(spec, analysis.key);
+    if (!finding || !finding->complete) continue;
+    for (const Quantity& quantity : finding->record.quantities) {
+      if (!quantity.is_abscissa()) bytes += 2.0 * sizeof(double) * static_cast<double>(quantity.values.size());
+    }
+  }
+  bytes *= static_cast<double>(experiment.size());
+  if (bytes <= memory_limit()) return;
+  throw InputError(Location{experiment.source().path},
+                   fmt::format("the sweep is too large: the results of its {} points need at least {} of memory, and "
+                               "there are {}",
+                               experiment.size(), bytes_text(bytes), bytes_text(memory_limit())));
+}
+
 /// Runs the analyses briefly, but only those whose datasets could take the name of something else.
 void check_clashes(const Experiment& experiment, const FirstUses& uses, Prober& prober) {
   DatasetNames names(experiment);
@@ -233,13 +254,14 @@ Experiment::Experiment(ExperimentSource source, const Catalogue& catalogue,
   report_ = read_report(tree.find("report"), *grid_, problems);
   expectations_ = std::make_shared<Expectations>(tree.find("expect"), *grid_, problems);
 
+  Prober prober(catalogue);
+  if (problems.empty()) check_result_size(*this, prober);
   ProblemList list;
   FirstUses uses;
   check_points(*grid_, catalogue, prepare && problems.empty() ? prepare(size()) : Visitor(), uses, list);
   for (const auto& [point, name] : uses.sorted()) {
     if (std::ranges::count(analysis_names_, name) == 0) analysis_names_.push_back(name);
   }
-  Prober prober(catalogue);
   if (grid_->broken().empty()) expectations_->check_names(*this, catalogue, prober, problems);
   list.add(problems);
   list.throw_if_any();

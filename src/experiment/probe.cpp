@@ -1,6 +1,8 @@
 #include "experiment/probe.hpp"
 
-#include "core/bind.hpp"
+#include <algorithm>
+#include <utility>
+
 #include "engine/summary.hpp"
 
 namespace longtau {
@@ -13,11 +15,13 @@ constexpr double most_seconds = 0.2;
 std::optional<Record> short_run(const PointSpec& spec, const Catalogue& catalogue) {
   try {
     const Point point = bind_point(spec, catalogue);
-    Job job(point, 0, 1);
+    Job job(point, 0, point.replicas);
     for (int blocks = 0; job.advance(); ++blocks) {
       if (blocks > most_blocks) return std::nullopt;
     }
-    const PointSummary summary = summarise_point(point, job.collect());
+    std::vector<ReplicaResult> replicas = job.collect();
+    std::ranges::sort(replicas, {}, &ReplicaResult::replica);
+    const PointSummary summary = summarise_point(point, std::move(replicas));
     if (!summary.failure.empty()) return std::nullopt;
     if (summary.analyses.empty()) return summary.model;
     if (summary.analyses.front().failure.empty()) return summary.analyses.front().record;
@@ -50,14 +54,15 @@ bool shorten(PointSpec& spec, const Catalogue& catalogue) {
 
 const std::optional<Prober::Finding>& Prober::probe(const PointSpec& spec, const std::string& analysis) {
   const Value* settings = spec.analyses.find(analysis);
-  const Value* type = spec.model.find("type");
-  const std::string key = analysis + '\n' + (settings != nullptr ? to_string(*settings) : to_string(spec.model)) +
-                          '\n' + (type != nullptr ? type->text : "");
+  const std::string key =
+      analysis + '\n' + (settings != nullptr ? to_string(*settings) : "") + '\n' + to_string(spec.model);
   const auto [entry, fresh] = findings_.try_emplace(key);
   if (!fresh) return entry->second;
 
+  if (spec.model.type != Value::Type::map) return entry->second;
   for (const bool complete : {true, false}) {
-    PointSpec trial{spec.seed, 1, spec.model, Value::map()};
+    // Some quantities, such as bands, need more than one replica.
+    PointSpec trial{spec.seed, std::min<std::uint64_t>(spec.replicas, 2), spec.model, Value::map()};
     if (settings != nullptr) {
       Value& kept = trial.analyses.items.emplace_back(*settings);
       if (!complete)

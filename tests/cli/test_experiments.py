@@ -99,6 +99,11 @@ def test_a_miss_gives_status_3_from_run_and_show(longtau):
     assert longtau.rows(path, status=3)[0]["expect_moments_count_verdict"] == "missed"
 
 
+def test_a_quantity_that_needs_replicas_can_be_expected(longtau):
+    longtau.run(SMALL + "expect: {moments_std_low: {above: 0}}", "--set", "replicas=3",
+                "--set", "analyses.moments.band=yes")
+
+
 def test_types_seeds_replicas_and_analyses_can_be_swept(longtau):
     result = xarray.load_dataset(longtau.run("""
         model: {hurst: 0.6, sigma: 0.05, length: 2000}
@@ -174,6 +179,8 @@ def test_every_problem_is_reported_at_once(longtau):
     (b"model" + b".a" * 400 + b": 1", "nests deeper"),
     (SMALL.encode() + b"expect: {moments_maen: {above: 0}}", "did you mean 'moments_mean'?"),
     (SMALL.replace("moments: {}", "whittle: {}").replace("1000", "1e13").encode(), "a job is too large"),
+    (b"model: {type: fbm, length: 1e4}\nanalyses: {series: {length: 1e4}}\n"
+     b"sweep: {seed: {from: 1, to: 1e4, step: 1}, replicas: {from: 1, to: 1e3, step: 1}}", "points need at least"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_bad_files_are_refused_with_their_cause(longtau, content, cause):
     (longtau.folder / "bad.yaml").write_bytes(content)
