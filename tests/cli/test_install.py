@@ -9,7 +9,8 @@ from conftest import ENVIRONMENT, PROGRAM, ROOT
 
 
 def call(*command, cwd=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, timeout=900)
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True,
+                          timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -58,7 +59,8 @@ def test_simulate_gives_the_samples_of_an_experiment(examples, longtau):
         model: {type: langevin, drift: -y, diffusion: 1, dt: 0.01, length: 1000, persistence: {order: 1, p: 0.8, q: p}}
         analyses: {series: {length: 1000}}
     """)
-    assert list(map(float, call(examples / "simulate").split())) == list(xarray.load_dataset(result).series_value.values)
+    printed = [float(line) for line in call(examples / "simulate").split()]
+    assert printed == list(xarray.load_dataset(result).series_value.values)
 
 
 def test_run_an_experiment(examples, tmp_path):
