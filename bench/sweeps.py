@@ -4,6 +4,7 @@
 usage: bench/sweeps.py [--program build/longtau] [--repeats 3] [tiny] [points] [master] [workers] [memory]
 """
 import argparse
+import contextlib
 import os
 import re
 import subprocess
@@ -25,9 +26,20 @@ EVENT_ANALYSES = "analyses: {walls: {type: pdf, of: intervals, fold: true, scale
 class Timing:
     seconds: float
     cpu_seconds: float
+    worker_seconds: float  # the CPU time of the worker threads, as last seen
     megabytes: float  # of the largest process
     jobs: int
     sums_bytes: int
+
+
+def watch_workers(pid: int, seconds: dict[str, float]) -> None:
+    """Notes the CPU time of each worker thread in a process and its children."""
+    with contextlib.suppress(OSError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            if (task / "comm").read_text() == "longtau-worker\n":
+                seconds[task.name] = int((task / "schedstat").read_text().split()[0]) / 1e9
+            for child in (task / "children").read_text().split():
+                watch_workers(int(child), seconds)
 
 
 @dataclass
@@ -36,7 +48,7 @@ class Bench:
     folder: Path
     repeats: int
 
-    def once(self, experiment: str, threads: int, ranks: int) -> Timing:
+    def once(self, experiment: str, threads: int, ranks: int, watch: bool = False) -> Timing:
         (self.folder / "bench.yaml").write_text(experiment)
         output = self.folder / "bench.h5"
         launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
@@ -45,7 +57,11 @@ class Bench:
             start = time.perf_counter()
             process = subprocess.Popen(command, cwd=self.folder, env={**os.environ, **MPI_AS_ROOT},
                                        stdout=subprocess.DEVNULL, stderr=log)
-            _, status, usage = os.wait4(process.pid, 0)
+            workers: dict[str, float] = {}
+            while not (ended := os.wait4(process.pid, os.WNOHANG if watch else 0))[0]:
+                watch_workers(process.pid, workers)
+                time.sleep(0.02)
+            _, status, usage = ended
             seconds = time.perf_counter() - start
             log.seek(0)
             text = log.read()
@@ -55,11 +71,13 @@ class Bench:
         with h5py.File(output) as result:
             size = len(result["state/sums"])
         output.unlink()
-        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, int(jobs[1]), size)
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Timing(seconds, cpu_seconds, sum(workers.values()), usage.ru_maxrss / 1024, int(jobs[1]), size)
 
-    def best(self, experiment: str, threads: int = 1, ranks: int = 1) -> Timing:
+    def best(self, experiment: str, threads: int = 1, ranks: int = 1, watch: bool = False) -> Timing:
         """The run with the least wall time, from start to exit."""
-        return min((self.once(experiment, threads, ranks) for _ in range(self.repeats)), key=lambda run: run.seconds)
+        runs = [self.once(experiment, threads, ranks, watch) for _ in range(self.repeats)]
+        return min(runs, key=lambda run: run.seconds)
 
 
 def seeds(count: int) -> str:
@@ -84,17 +102,18 @@ def points(bench: Bench) -> None:
 
 
 def master(bench: Bench) -> None:
-    """Whole runs of jobs that compute next to nothing, so these are lower bounds on what the master alone can do."""
+    """Whole runs of very short jobs. All CPU time outside the worker threads is charged to the master: planning, MPI
+    on both ranks, the journal and the result file."""
     def binned(bins: int) -> str:
-        return f"replicas: 32, analyses: {{pdf: {{bins: {bins}, range: [-1, 1]}}}}"
+        return f"replicas: 32, analyses: {{pdf: {{of: increments, bins: {bins}, range: [-0.1, 0.1]}}}}"
 
     # At the size of the point-process paper, a job is 32 replicas with about 1.2 kB of sums each.
-    cases = ((10_000, "analyses: {series: {length: 1000}}", 1000), (4000, binned(120), 32), (1000, binned(1000), 32))
+    cases = ((10_000, "analyses: {series: {length: 1000}}", 1000), (8000, binned(140), 32), (1000, binned(1000), 32))
     for count, settings, length in cases:
-        run = bench.best(f"{{model: {{{WALK}, length: {length}}}, {settings}, {seeds(count)}}}", ranks=2)
+        run = bench.best(f"{{model: {{{WALK}, length: {length}}}, {settings}, {seeds(count)}}}", ranks=2, watch=True)
         print(f"2 ranks, jobs with {run.sums_bytes / run.jobs / 1000:.0f} kB of sums: "
-              f"{run.jobs / run.seconds:,.0f} jobs a second (target: 2,000), "
-              f"{run.sums_bytes / run.seconds / 1e6:.0f} MB/s")
+              f"{run.jobs / run.seconds:,.0f} jobs a second from start to exit (target: 2,000); "
+              f"{run.jobs / (run.cpu_seconds - run.worker_seconds):,.0f} for each CPU second of the master")
 
 
 def workers(bench: Bench) -> None:

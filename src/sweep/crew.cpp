@@ -1,5 +1,7 @@
 #include "sweep/crew.hpp"
 
+#include <pthread.h>
+
 #include <chrono>
 #include <utility>
 
@@ -54,6 +56,7 @@ void Crew::post(Report report) {
 }
 
 void Crew::work(CrewSettings settings) {
+  pthread_setname_np(pthread_self(), "longtau-worker");
   Worker worker(catalogue_, settings, stop_, [this](Report report) { post(std::move(report)); });
   while (true) {
     std::unique_lock lock(mutex_);

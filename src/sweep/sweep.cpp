@@ -198,6 +198,8 @@ class Sweep {
     Dispatcher dispatcher(*master_, catalogue_, settings, options_.link);
     started_ = clock_.seconds();
     next_snapshot_ = started_ + options_.snapshot_every;
+    // However slow the start was, some time goes to work, so that repeating the command gets somewhere.
+    const double deadline = std::max(options_.time_limit, started_ + options_.time_limit / 2);
     // A run that only fits again writes nothing but its result.
     noting_ = master_->simulating() || store_->manifest();
     if (noting_) store_->note(manifest_);
@@ -209,7 +211,7 @@ class Sweep {
       }
       if (now - started_ > std::min(longest_catching_up, options_.time_limit / 4)) master_->put_jobs_first();
       // Summaries are not stored, so a time limit that cut them short would do so in every later run too.
-      const bool out_of_time = now >= options_.time_limit && master_->simulating();
+      const bool out_of_time = now >= deadline && master_->simulating();
       if (out_of_time || (options_.stop && *options_.stop)) dispatcher.stop();
       if (!dispatcher.turn()) break;
     }

@@ -106,7 +106,7 @@ def test_the_script_requeues_until_done_or_stalled(longtau, slurm):
     """The jobs run side by side, since SLURM holds each one back for some seconds after a requeue."""
     longtau.write("experiment.yaml", MEDIUM.replace("3e5", "1e6"))
     longtau("run", "experiment.yaml", "-o", "undisturbed.h5")
-    stalled = slurm.submit(longtau, "stalled", "--time-limit", "1e-6", LONGTAU_STALLS="2")
+    stalled = slurm.submit(longtau, "stalled", "--time-limit", "1e-12", LONGTAU_STALLS="2")
     jobs = {}
     for name, launcher in LAUNCHERS.items():
         jobs[name] = slurm.submit(longtau, name, LONGTAU_LAUNCHER=launcher)
