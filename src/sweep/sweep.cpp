@@ -10,8 +10,8 @@
 
 #include "core/memory.hpp"
 #include "journal/lock.hpp"
-#include "sweep/changes.hpp"
 #include "sweep/dispatcher.hpp"
+#include "sweep/reopen.hpp"
 #include "sweep/status.hpp"
 
 namespace longtau {
@@ -92,7 +92,10 @@ class Sweep {
         output_(resolved_output(output)),
         survey_(check_input(source, catalogue, output_)) {
     if (!output_.empty()) lock_.emplace(output_);
-    open_store();
+    Reopened reopened = reopen(output_, *survey_, catalogue, options.overwrite);
+    store_ = std::move(reopened.store);
+    manifest_ = std::move(reopened.manifest);
+    if (store_->damaged()) warn(journal_path(output_) + " was damaged; what is lost of it will be computed again");
     Agenda agenda = make_agenda(*survey_, *store_);
     threads_ = threads_for(agenda.work, options);
     workers_ = threads_ * (options.link ? options.link->size() : 1);
@@ -135,51 +138,6 @@ class Sweep {
  private:
   void warn(const std::string& message) const {
     if (options_.on_warning) options_.on_warning(message);
-  }
-
-  /// Keeps an overwrite that was stopped, so that the same command carries on; drops any other journal.
-  void start_afresh() {
-    bool carries_on = false;
-    try {
-      store_ = std::make_unique<Store>(output_, Database::Mode::write);
-      const std::optional<Manifest>& old = store_->manifest();
-      carries_on = old && old->fresh && old->source.text == manifest_.source.text &&
-                   old->source.sets == manifest_.source.sets && find_losses(*survey_, catalogue_, *store_).empty();
-      if (!carries_on || !old->replaces.empty()) manifest_.replaces = file_stamp(output_);
-    } catch (const InputError&) {
-      manifest_.replaces = file_stamp(output_);
-    }
-    if (carries_on) return;
-    store_.reset();
-    if (!output_.empty()) remove_database(journal_path(output_));
-    store_ = std::make_unique<Store>(output_, Database::Mode::write);
-  }
-
-  void go_on() {
-    std::vector<Problem> problems;
-    try {
-      store_ = std::make_unique<Store>(output_, Database::Mode::write);
-      const std::string stamp = file_stamp(output_);
-      const std::optional<Manifest>& old = store_->manifest();
-      if (old && old->replaces == stamp) manifest_.replaces = stamp;
-      if (manifest_.replaces != stamp) store_->read_result_file();
-      const std::string holder = manifest_.replaces != stamp ? output_ : journal_path(output_);
-      for (const std::string& loss : find_losses(*survey_, catalogue_, *store_)) {
-        problems.push_back({{}, fmt::format("this experiment would drop results stored in {}: {}", holder, loss)});
-      }
-    } catch (const InputError& error) {
-      problems = error.problems();
-    }
-    if (problems.empty()) return;
-    problems.push_back({{}, "nothing was changed; choose another output, or give --overwrite to start afresh"});
-    throw InputError(problems);
-  }
-
-  void open_store() {
-    manifest_ = {survey_->experiment.source(), options_.overwrite};
-    manifest_.source.path = std::filesystem::absolute(manifest_.source.path);
-    options_.overwrite ? start_afresh() : go_on();
-    if (store_->damaged()) warn(journal_path(output_) + " was damaged; what is lost of it will be computed again");
   }
 
   Progress progress() const {
