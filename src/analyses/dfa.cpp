@@ -62,7 +62,9 @@ class Dfa final : public FluctuationAnalysis {
     Record record = begin_record(sums);
     record.curve("F", "fluctuation F(n)", {"n"}, std::move(fluctuations)).log();
     law.report(record, "hurst", "DFA exponent", "F");
-    record.scalar("crossover", "knee of the best two-line fit", std::exp(knee(logs.x, logs.y))).log();
+    const Knee best = knee(logs.x, logs.y);
+    record.scalar("crossover", "knee of the best two-line fit", std::exp(best.x)).log();
+    record.scalar("bend", "change of the slope at the knee", best.bend).role = Quantity::Role::detail;
     record.curve("count", "windows", {"n"}, std::move(windows)).detail();
     return record;
   }
@@ -70,6 +72,12 @@ class Dfa final : public FluctuationAnalysis {
   Record summarise(std::vector<Sums> parts) const override {
     Record record = Analysis::summarise(std::move(parts));
     note_poor_fit(record, "F", 0.06);
+    // Any curve has a best knee. The bias of the smallest scales alone bends a pure power law by a few hundredths.
+    const double bend = std::abs(record.value("bend"));
+    if (!(bend > 0.08 && bend > 4 * record.error("bend"))) {
+      Quantity& crossover = *std::ranges::find(record.quantities, "crossover", &Quantity::name);
+      crossover.values = crossover.errors = {not_a_number};
+    }
     return record;
   }
 

@@ -29,14 +29,20 @@ double mean_of(std::span<const double> x) {
   return std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
 }
 
-/// The squares that the hinge max(0, x - at) explains beyond a line. `all` has x centred; `right` is past the hinge.
-double hinge_gain(const Moments& all, const Moments& right, double at) {
+struct Hinge {
+  double gain = -1;  ///< the squares that it explains beyond a line
+  double bend = 0;
+};
+
+/// Adds a multiple of max(0, x - at) to the line. `all` has x centred; `right` is past the hinge.
+Hinge fit_hinge(const Moments& all, const Moments& right, double at) {
   const double h = right.x - at * right.n;
   const double hx = right.xx - at * right.x;
   const double hy = right.xy - at * right.y;
   const double hh = hx - at * h;
   const double covariance = hy - h * all.y / all.n - hx * all.xy / all.xx;
-  return covariance * covariance / (hh - h * h / all.n - hx * hx / all.xx);
+  const double bend = covariance / (hh - h * h / all.n - hx * hx / all.xx);
+  return {bend * covariance, bend};
 }
 
 }  // namespace
@@ -108,9 +114,9 @@ void note_poor_fit(Record& record, const std::string& curve, double tolerance) {
 
 // Hudson (1966): between two neighbouring points, the best knee is where the separate lines of the two sides cross,
 // or else one of those points.
-double knee(std::span<const double> x, std::span<const double> y) {
+Knee knee(std::span<const double> x, std::span<const double> y) {
   constexpr std::size_t least = 3;  // points on each side
-  if (x.size() < 2 * least) return not_a_number;
+  if (x.size() < 2 * least) return {};
   const double x_mean = mean_of(x);
   const double y_mean = mean_of(y);
   Moments all;
@@ -118,7 +124,7 @@ double knee(std::span<const double> x, std::span<const double> y) {
 
   Moments left;
   Moments right = all;
-  double best = not_a_number;
+  Knee best;
   double best_gain = -1;
   for (std::size_t i = 0; i + least < x.size(); ++i) {
     left.add(x[i] - x_mean, y[i] - y_mean);
@@ -127,10 +133,10 @@ double knee(std::span<const double> x, std::span<const double> y) {
     const Interval between{x[i] - x_mean, x[i + 1] - x_mean};
     const double crossing = (right.line().intercept - left.line().intercept) / (left.line().slope - right.line().slope);
     for (const double at : {between.from, between.to, crossing}) {
-      const double gain = at >= between.from && at <= between.to ? hinge_gain(all, right, at) : -1;
-      if (gain > best_gain) {
-        best_gain = gain;
-        best = at + x_mean;
+      const Hinge hinge = at >= between.from && at <= between.to ? fit_hinge(all, right, at) : Hinge();
+      if (hinge.gain > best_gain) {
+        best_gain = hinge.gain;
+        best = {at + x_mean, hinge.bend};
       }
     }
   }

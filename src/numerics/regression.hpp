@@ -47,7 +47,12 @@ struct PowerLaw {
 /// `tolerance` (RMS, in the natural logarithm). The exponent's own error cannot show that.
 void note_poor_fit(Record& record, const std::string& curve, double tolerance);
 
-/// Where the best continuous two-line fit bends, for increasing `x`; NaN for fewer than six points.
-double knee(std::span<const double> x, std::span<const double> y);
+struct Knee {
+  double x = not_a_number;
+  double bend = not_a_number;  ///< the slope after it, less the slope before
+};
+
+/// Of the best continuous two-line fit, for increasing `x`; NaN for fewer than six points.
+Knee knee(std::span<const double> x, std::span<const double> y);
 
 }  // namespace longtau

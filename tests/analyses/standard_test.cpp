@@ -143,7 +143,10 @@ TEST(Psd, FractionalNoiseHasItsSlope) {
 TEST(Fits, SayWhereThereIsNoPowerLaw) {
   std::vector<double> x = fgn(0.7, 1 << 17);
   for (const char* type : {"dfa", "psd"}) EXPECT_TRUE(analyse(x, of_type(type)).notes.empty()) << type;
+  EXPECT_TRUE(std::isnan(analyse(x, of_type("dfa")).value("crossover")));
   for (std::size_t t = 1; t < x.size(); ++t) x[t] += 0.98 * x[t - 1];
+  const double crossover = analyse(x, of_type("dfa")).value("crossover");
+  EXPECT_TRUE(crossover > 50 && crossover < 1000) << crossover;  // a few times the correlation time of 50
   for (const char* type : {"dfa", "psd"})
     EXPECT_TRUE(analyse(x, of_type(type)).notes.at(0).starts_with("This is no power law")) << type;
 }

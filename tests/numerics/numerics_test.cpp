@@ -214,7 +214,8 @@ TEST(Regression, FindsAKneeBetweenPoints) {
   std::iota(x.begin(), x.end(), 0);
   std::vector<double> y = x;
   for (double& value : y) value = 0.8 * value - 0.3 * std::max(0.0, value - 7.4);
-  EXPECT_NEAR(knee(x, y), 7.4, 1e-9);
+  EXPECT_NEAR(knee(x, y).x, 7.4, 1e-9);
+  EXPECT_NEAR(knee(x, y).bend, -0.3, 1e-9);
   EXPECT_NEAR(fit_line(std::span(x).first(7), y).slope, 0.8, 1e-12);
 }
 
