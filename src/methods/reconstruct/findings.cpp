@@ -34,6 +34,12 @@ void add_truth(Record& record, const Truth& truth, const std::string& name, cons
       .reference_for(panel);
 }
 
+/// A level to about a thousandth of the series' range, however far from zero that lies.
+std::string level_text(double y, const Reconstruction& result) {
+  const double unit = std::pow(10, std::floor(std::log10(result.extremes.to - result.extremes.from)) - 2);
+  return fmt::format("{:.12g}", std::round(y / unit) * unit + 0.0);  // adding 0 drops the sign of -0
+}
+
 void withhold(Reconstruction& result) {
   for (auto* curve : {&result.bins, &result.table}) {
     for (Coefficients& entry : *curve) entry = {entry.y};
@@ -81,18 +87,19 @@ void add_well(Record& record, const Reconstruction& result, bool withheld) {
   if (std::isnan(well.centre)) {
     record.notes.emplace_back("The series is not clearly drawn to any level, so no well is located.");
   } else if (!pushed) {
-    record.notes.push_back(
-        fmt::format("The series sits at y = {:.3g} because its well is there: no shift is seen.", well.centre));
+    record.notes.push_back(fmt::format("The series sits at y = {} because its well is there: no shift is seen.",
+                                       level_text(well.centre, result)));
   } else {
-    std::string bottom = fmt::format("at y = {:.3g}", well.bottom.value);
+    std::string bottom = fmt::format("at y = {}", level_text(well.bottom.value, result));
     if (std::isnan(well.bottom.value)) {
       bottom =
           fmt::format("{} the levels that the series visits, if there is one", well.push.value > 0 ? "below" : "above");
       if (!std::isnan(well.extrapolated))
-        bottom += fmt::format("; a straight drift would put it at {:.2g}", well.extrapolated);
+        bottom += fmt::format("; a straight drift would put it at {}", level_text(well.extrapolated, result));
     }
-    record.notes.push_back(fmt::format("{} persistence holds the series at y = {:.3g}. The bottom of the well lies {}.",
-                                       asymmetric ? "Asymmetric" : "Symmetric", well.centre, bottom));
+    record.notes.push_back(fmt::format("{} persistence holds the series at y = {}. The bottom of the well lies {}.",
+                                       asymmetric ? "Asymmetric" : "Symmetric", level_text(well.centre, result),
+                                       bottom));
   }
 }
 
@@ -142,7 +149,8 @@ Record findings(Reconstruction result, double level, const Truth& truth) {
   record.scalar("low_wall", "reflecting wall below", result.walls.low).detail();
   record.scalar("high_wall", "reflecting wall above", result.walls.high).detail();
   for (const double wall : {result.walls.low, result.walls.high}) {
-    if (!std::isnan(wall)) record.notes.push_back(fmt::format("A reflecting wall at y = {:.3g} is allowed for.", wall));
+    if (!std::isnan(wall))
+      record.notes.push_back(fmt::format("A reflecting wall at y = {} is allowed for.", level_text(wall, result)));
   }
   return record;
 }
