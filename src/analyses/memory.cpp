@@ -53,14 +53,13 @@ double median(std::span<const Sums> parts, Slot slot) {
 }
 
 /// Adds the mean of `values` and its standard error, which is `lone_error` for one value.
-Quantity& add_mean(Record& record, const std::string& name, const std::string& label, const std::vector<double>& values,
-                   double lone_error = not_a_number) {
+void add_mean(Record& record, const std::string& name, const std::string& label, const std::vector<double>& values,
+              double lone_error = not_a_number) {
   const auto count = static_cast<double>(values.size());
   double mean = values.empty() ? not_a_number : 0, squares = 0;
   for (const double x : values) mean += x / count;
   for (const double x : values) squares += (x - mean) * (x - mean);
-  return record.scalar(name, label, mean)
-      .with_errors({count > 1 ? std::sqrt(squares / (count - 1) / count) : lone_error});
+  record.scalar(name, label, mean).with_errors({count > 1 ? std::sqrt(squares / (count - 1) / count) : lone_error});
 }
 
 void add_share(Record& record, const std::string& name, const std::string& label, double count, double total) {
@@ -151,8 +150,12 @@ class Memory final : public WholeSeries {
     Record record;
     record.word("verdict", "verdict on long memory",
                 std::string(majority ? memory::verdict_names[commonest] : "undecided"));
-    add_mean(record, "hurst", "Hurst index H of the driving noise", column(parts, hurst), median(parts, error));
-    record.scalar("pvalue", "p-value of the nearest account without long memory", median(parts, pvalue)).exact = true;
+    // The exponent of bursts says nothing about the noise that drives them.
+    std::vector<Sums> measured = parts;
+    std::erase_if(measured, [](const Sums& part) { return judgement_in(part).ground == memory::Ground::intermittent; });
+    add_mean(record, "hurst", "Hurst index H of the driving noise", column(measured, hurst), median(measured, error));
+    record.scalar("pvalue", "p-value of the nearest account without long memory", median(measured, pvalue)).exact =
+        true;
     record.word("reason", "reason for the verdict", reason).detail();
     if (total == 1) record.notes.push_back(fmt::format("Verdict {}: {}.", record["verdict"].text, reason));
     for (std::size_t i = 0; i < counts.size(); ++i) {

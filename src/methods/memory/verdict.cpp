@@ -88,6 +88,7 @@ std::optional<Judgement> cycle_in(std::span<const Octave> octaves) {
   return std::nullopt;
 }
 
+/// The questions are asked in the order of docs/memory.md.
 class Case {
  public:
   explicit Case(const Survey& survey)
@@ -102,9 +103,8 @@ class Case {
   Judgement judge() const {
     if (power_law()) return finding(Ground::power_law, overall_);
     const std::optional<Judgement> quiet = without_scaling();
-    const bool ends = quiet && quiet->verdict() == Verdict::none;
-    if (!ends && driven()) return driving_noise();
-    if (ends) return *quiet;
+    if (quiet && quiet->verdict() == Verdict::none) return *quiet;
+    if (driven()) return driving_noise();
     const std::optional<Judgement> imitation = finite_range();
     if (imitation && imitation->verdict() == Verdict::none) return *imitation;
     if (!quiet && !leans_one_way()) {
@@ -194,8 +194,9 @@ class Case {
       if (pvalue < 0.003) continue;
       if (fractional(whole) && whole.distance(whole.neutral()) > 2 && whole.misfit() < fit.misfit + 6) continue;
       if (noisy_memory_misfit(survey_.plain, summed) < fit.misfit + 2) continue;
-      if (fit.time > top_ / 32 || ranks_wander())
+      if (fit.time > top_ / 32 || ranks_wander()) {
         return Judgement{.ground = Ground::level_shifts, .pvalue = pvalue, .scales = whole.scales()};
+      }
       if (bursty()) continue;
       return Judgement{.ground = Ground::relaxation, .pvalue = pvalue, .scales = {fit.time, 2 * top_}};
     }
