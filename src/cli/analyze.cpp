@@ -74,6 +74,7 @@ std::string analyses_for(const Shape& shape) {
     add("bursts: {}", 1000);
     add(shape.length < 20'000 ? "drift_diffusion: {bins: 15}" : "drift_diffusion: {}", 1000);
   }
+  if (shape.kind == Kind::walk) add("reconstruct: {}", 2001);
   add("memory: {}");
   return text;
 }
@@ -154,7 +155,7 @@ int analyze(const Arguments& arguments, const Catalogue& catalogue) {
   }
 
   SweepOptions options;
-  options.overwrite = fs::exists(output);
+  options.overwrite = fs::exists(output) || arguments.has("overwrite");
   options.command = arguments.command_line();
   const Result result = [&] {
     const ProgressDisplay display(options);

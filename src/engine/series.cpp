@@ -66,7 +66,7 @@ struct Keep final : WholeSeries {
 
 Record analyse(std::span<const double> samples, const Value& analysis, Kind kind, double dt,
                const Catalogue& catalogue) {
-  const auto model = std::make_shared<const Samples>(samples, kind, dt);
+  auto model = std::make_shared<const Samples>(samples, kind, dt);
   const Catalogue own{{{"samples", "",
                         [&] {
                           return ModelEntry::Form{{}, [&] { return model; }};

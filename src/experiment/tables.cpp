@@ -74,7 +74,9 @@ std::string scalar_table(const Result& result, bool brief, std::size_t max_rows)
   std::vector<std::pair<const Variable*, const Variable*>> columns;
   for (const Variable* variable : per_point(result)) {
     const std::string& role = variable->attribute("role");
-    if (role == "result" || (role == "detail" && !brief))
+    const auto* numbers = std::get_if<std::vector<double>>(&variable->data);
+    const bool empty = numbers != nullptr && std::ranges::all_of(*numbers, [](double x) { return std::isnan(x); });
+    if (brief ? role == "result" && !empty : role == "result" || role == "detail")
       columns.emplace_back(variable, result.find(variable->name + "_err"));
   }
   if (columns.empty())

@@ -37,8 +37,8 @@ std::vector<double> ranks_of(std::span<const double> series) {
   std::vector<double> ranks(series.begin(), series.end());
   for (double& x : ranks) {
     if (std::isnan(x)) continue;
-    const auto equal = std::ranges::equal_range(sorted, x);
-    x = static_cast<double>((equal.begin() - sorted.begin()) + (equal.end() - sorted.begin()));
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), x);
+    x = static_cast<double>((first - sorted.begin()) + (last - sorted.begin()));
   }
   return ranks;
 }
