@@ -62,6 +62,14 @@ def hawkes(rng: Random) -> Series:
     return counted(times[times >= 0])
 
 
+def fractional(rng: Random, hurst: float) -> Series:
+    """Fractional Gaussian noise by circulant embedding, which needs no care for cancellation at this length."""
+    lags = np.minimum(np.arange(2 * LENGTH), np.arange(2 * LENGTH, 0, -1))
+    covariance = (abs(lags - 1) ** (2 * hurst) + (lags + 1) ** (2 * hurst)) / 2 - lags ** (2 * hurst)
+    gain = np.sqrt(np.fft.rfft(covariance).real)
+    return np.fft.irfft(gain * np.fft.rfft(rng.standard_normal(2 * LENGTH)))[:LENGTH]
+
+
 def arfima(rng: Random, d: float) -> Series:
     lags = np.arange(1, 2 * LENGTH)
     weights = np.cumprod(np.append(1, (lags - 1 + d) / lags))
@@ -91,6 +99,8 @@ SYSTEMS: list[tuple[str, str, Callable[[Random], Series]]] = [
     ("renewal, tail index 1.5", "counts", lambda rng: counted(np.cumsum(rng.pareto(1.5, 2 * LENGTH)))),
     ("Levy walk", "walk", levy_walk),
     ("noise plus two relaxations", "series", two_relaxations),
+    ("fractional Gaussian noise, H = 0.3", "series", lambda rng: fractional(rng, 0.3)),
+    ("fractional Gaussian noise, H = 0.7", "series", lambda rng: fractional(rng, 0.7)),
     ("ARFIMA, d = 0.25", "series", lambda rng: arfima(rng, 0.25)),
     ("ARFIMA, d = -0.25", "series", lambda rng: arfima(rng, -0.25)),
     ("ARFIMA, d = 0.25, relaxing, T = 2", "series", lambda rng: relaxing(arfima(rng, 0.25), 2)),
