@@ -57,7 +57,7 @@ class Bench:
             return Usage(1e9 * seconds / float(result["steps"][()]), int(done.stderr.split()[-1]) / 1e3)
 
     def baseline(self, name: str, length: int, replicas: int) -> float:
-        command = [self.build / "bench" / "bench_baseline", name, str(length), str(replicas), self.build / "wisdom"]
+        command = [f"{self.build}/bench/bench_baseline", name, str(length), str(replicas), f"{self.build}/wisdom"]
         return float(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[0])
 
     def compare(self, name: str, length: int, replicas: int, target: str) -> float:
@@ -93,15 +93,25 @@ def noise(bench: Bench) -> None:
 
 
 def fluctuation(bench: Bench) -> None:
-    """One measured series, read from an HDF5 file. Reading it counts against us."""
+    """One series in an HDF5 file. The baseline is given its series, so the time of a run that only reads is taken off
+    ours too."""
     with h5py.File(bench.folder / "noise.h5", "w") as file:
         file["x"] = np.random.default_rng(0).standard_normal(2**25)
-    model = "type: data, file: noise.h5"
-    rounds = [(bench.baseline("dfa", 2**22, 1), bench.ours(model, f"{{dfa: {{{SCALES}}}}}").nanoseconds,
-               bench.ours(model, f"{{mfdfa: {{{SCALES}, q: {{from: -5, to: 5, count: 20}}}}}}").nanoseconds)
-              for _ in range(bench.rounds)]
-    show("DFA2 of a file, 2^25", [(theirs, dfa) for theirs, dfa, _ in rounds], "at least 5x")
-    show("MFDFA at 20 q against our DFA", [(mfdfa, dfa) for _, dfa, mfdfa in rounds], "at most 3x")
+    analyses = ("series: {length: 1}", f"dfa: {{{SCALES}}}", f"mfdfa: {{{SCALES}, q: {{from: -5, to: 5, count: 20}}}}")
+    rounds = [(bench.baseline("dfa", 2**22, 1),
+               *(bench.ours("type: data, file: noise.h5", f"{{{analysis}}}").nanoseconds for analysis in analyses))
+              for _ in range(bench.rounds + 2)]
+    show("DFA2 of one series, 2^25", [(theirs, dfa - read) for theirs, read, dfa, _ in rounds], "at least 5x")
+    show("  with our reading, and not theirs", [(theirs, dfa) for theirs, _, dfa, _ in rounds], "")
+    show("MFDFA at 20 q against our DFA", [(mf - read, dfa - read) for _, read, dfa, mf in rounds], "at most 3x")
+
+
+def others(bench: Bench) -> None:
+    """Analyses without a baseline, each on one simulated series, whose cost is included."""
+    model = PIPELINES["langevin"][0] + ", length: 2e6"
+    for name in ("moments", "patterns", "adfa", "bursts", "acf", "whittle", "memory", "reconstruct"):
+        cost = statistics.median(bench.ours(model, f"{{{name}: {{}}}}").nanoseconds for _ in range(bench.rounds))
+        print(f"{name + ', 2e6 steps':46}{cost:9.2f} ns{cost * 2e-3:8.2f} s")
 
 
 def memory(bench: Bench) -> None:
@@ -112,7 +122,7 @@ def memory(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (many, few, noise, fluctuation, memory)}
+    parts = {part.__name__: part for part in (many, few, noise, fluctuation, others, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--rounds", type=int, default=3)

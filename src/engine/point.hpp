@@ -63,10 +63,10 @@ struct CommonAnalysisParams {
 };
 
 struct PointCost {
-  double seconds = 0;        ///< for each replica, when `lanes` of them run together
-  double bytes = 0;          ///< for a job with `lanes` replicas in flight
-  std::size_t lanes = 1;     ///< replicas that a job advances together; fewer cost more time each
-  double samples = 0;        ///< model steps in a replica, roughly
+  double seconds = 0;     ///< for each replica, when `lanes` of them run together
+  double bytes = 0;       ///< for a job with `lanes` replicas in flight
+  std::size_t lanes = 1;  ///< replicas that a job advances together; fewer cost more time each
+  double samples = 0;     ///< model steps in a replica, roughly
 };
 
 PointCost cost_of(const Point& point);
