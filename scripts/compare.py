@@ -1,10 +1,12 @@
 #!/usr/bin/python3
 """Prints the comparisons of docs/reproduction.md that take more than one point or one scalar.
 
-usage: scripts/compare.py exponents EXPONENTS.h5 NONLINEAR-WALLS.h5   with the published ones, and with theory
-       scripts/compare.py levels EXPONENTS.h5                         the Markov densities with their exact law
-       scripts/compare.py shapes EXPONENTS.h5 CURVES.csv              the curves with the authors'
-       scripts/compare.py coverage COVERAGE.h5                        error bars with the scatter between seeds
+usage: scripts/compare.py COMMAND FILE...
+  exponents EXPONENTS.h5 NONLINEAR-WALLS.h5           with the published ones, and with theory
+  levels EXPONENTS.h5                                 the Markov model's densities with their exact law
+  spectra EXPONENTS.h5                                both Markov models' spectra with the exact ones
+  shapes EXPONENTS.h5 NONLINEAR-WALLS.h5 CURVES.csv   the curves with the authors'
+  coverage COVERAGE.h5                                error bars with the scatter between seeds
 
 CURVES.csv has the columns model, hurst, curve (interval_pdf, count_pdf or count_psd), log10_x and log10_y.
 """
@@ -98,8 +100,46 @@ def levels(path: str) -> None:
         print(row)
 
 
-def shapes(path: str, curves_path: str) -> None:
+def exact_spectrum(alpha: float, mu: float, frequencies: Array, sigma: float = 1e-4) -> Array:
+    """The spectrum of the rate g = 1/tau, in the limit of small steps.
+
+    Intervals have the density p and diffuse with D = sigma^2 tau^(2 mu) / 2 for each event. Time weights them with
+    m = tau p, so S = 4 Re <g, u>, where 2 pi i f m u - (p D u')' = m g. Finite volumes make that tridiagonal.
+    """
+    half = np.geomspace(sigma, 0.5, 2000)
+    edges = np.append(half, 1 - half[-2::-1])
+    tau, inner = (edges[1:] + edges[:-1]) / 2, edges[1:-1]
+    mass = tau * (tau * (1 - tau)) ** alpha * np.diff(edges)
+    flow = (inner * (1 - inner)) ** alpha * sigma ** 2 * inner ** (2 * mu) / 2 / np.diff(tau)
+    source = mass * (1 / tau - (mass / tau).sum() / mass.sum())
+    upper, lower = np.append(0, flow), np.append(flow, 0)
+    matrices = (np.array([-upper, upper + lower + 2j * np.pi * f * mass, -lower]) for f in frequencies)
+    responses = np.array([scipy.linalg.solve_banded((1, 1), matrix, source + 0j) for matrix in matrices])
+    return 4 * responses.real @ source / mass.sum()
+
+
+def spectra(path: str) -> None:
     result = xarray.load_dataset(path)
+    print("model, H, beta: exact, ours, published; mean and spread of log10(ours / exact) on the fit range")
+    for kind in "markov_events", "nonlinear_events":
+        scores, misses = [], []
+        # At H = 0.35 the nonlinear model's steps are far from small.
+        for hurst in result.hurst.values[kind == "nonlinear_events":]:
+            point = result.sel(type=kind, hurst=hurst)
+            mu = 0 if kind == "markov_events" else 1.5 - 0.6 / hurst - 1.2 / (5 - 2 * hurst)
+            f, power = fitted(point, "psd", "f", "power")
+            exact = exact_spectrum(1 / hurst - 2, mu, f)
+            slope, ratio = np.polyfit(np.log(f), np.log(exact), 1)[0], np.log10(power / exact)
+            scores.append((point.psd_slope - slope) / point.psd_slope_err)
+            misses.append((point.psd_slope - slope, point.expect_beta_published - slope))
+            print(f"{kind} {hurst:.2f}  {-slope:.3f}  {-point.psd_slope:.3f} +/- {point.psd_slope_err:.3f}  "
+                  f"{-point.expect_beta_published:.3f}  {ratio.mean():+.2f} {ratio.std():.2f}")
+        ours, published = map(rms, zip(*misses))
+        print(f"RMS distance from exact: ours {ours:.3f} ({rms(scores):.2f} errors), published {published:.3f}")
+
+
+def shapes(path: str, walls_path: str, curves_path: str) -> None:
+    result, walls = xarray.load_dataset(path), xarray.load_dataset(walls_path)
     theirs: Array = np.genfromtxt(curves_path, delimiter=",", names=True, dtype=None, encoding="utf-8")
     print("RMS of log10(theirs / ours) on the fit range, with the level free")
     for curve, analysis in ("interval_pdf", "walls"), ("count_pdf", "counts"), ("count_psd", "psd"):
@@ -107,7 +147,8 @@ def shapes(path: str, curves_path: str) -> None:
         spreads, offsets = {}, []
         for kind, hurst in sorted(set(zip(theirs["model"], theirs["hurst"]))):
             rows = theirs[(theirs["model"] == kind) & (theirs["hurst"] == hurst) & (theirs["curve"] == curve)]
-            x, y = np.log10(fitted(result.sel(type=kind, hurst=hurst), analysis, *names))
+            point = result.sel(type=kind, hurst=hurst)
+            x, y = np.log10(fitted(point if np.isfinite(point[analysis + "_slope"]) else walls, analysis, *names))
             rows = rows[(rows["log10_x"] >= x[0]) & (rows["log10_x"] <= x[-1])]
             difference = rows["log10_y"] - np.interp(rows["log10_x"], x, y)
             spreads[f"{kind} H={hurst}"] = difference.std()
@@ -133,7 +174,7 @@ def coverage(path: str) -> None:
 
 if __name__ == "__main__":
     commands: dict[str, Callable[..., None]] = {
-        "exponents": exponents, "levels": levels, "shapes": shapes, "coverage": coverage}
+        "exponents": exponents, "levels": levels, "spectra": spectra, "shapes": shapes, "coverage": coverage}
     if len(sys.argv) < 3 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])

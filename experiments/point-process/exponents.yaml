@@ -18,10 +18,25 @@ overrides:
     set: {model.length: 2^26}
   - when: {model.type: nonlinear_events}
     set: {model.length: 2^25, analyses.counts.fit: [10, 10^2.5], analyses.psd.fit: [1e-7, 10^-4.5]}
-  - when: {model.type: nonlinear_events, model.hurst: 0.35}   # its published alpha is in nonlinear-walls.yaml
-    set: {model.sigma: 1e-3, analyses.counts.fit: [10, 10^1.5], analyses.psd.fit: [10^-4.5, 10^-3.5]}
+  - when: {model.type: nonlinear_events, model.hurst: 0.35}
+    set:
+      model.sigma: 1e-3
+      analyses.counts.fit: [10, 10^1.5]
+      analyses.psd.fit: [10^-4.5, 10^-3.5]
+      analyses.walls.fit: null   # steps this long jump over the range; alpha is in nonlinear-walls.yaml
+  # More replicas where the paper's 64 left us far from the published value. --set replicas=64 undoes this.
+  - {when: {model.type: fractional_events, model.hurst: 0.45}, set: {replicas: 512}}
+  - {when: {model.type: markov_events, model.hurst: 0.4}, set: {replicas: 256}}
+  - {when: {model.type: nonlinear_events, model.hurst: [0.85, 0.9, 0.95]}, set: {replicas: 256}}
 expect:
-  alpha: {label: theory, of: walls_slope, value: 1/hurst - 2, within: 0.12}
+  # Some of these are missed: the formulas for beta are limits, which the paper's ranges do not reach at high H.
+  # docs/reproduction.md goes through the misses.
+  alpha:
+    label: theory
+    of: walls_slope
+    when: {type: [fractional_events, markov_events]}
+    value: 1/hurst - 2
+    within: 0.12
   lambda: {label: theory, of: counts_slope, value: -(1/hurst + 1), within: 0.2}
   beta_fractional: {label: theory, of: psd_slope, when: {type: fractional_events}, value: hurst - 3/2, within: 0.08}
   beta_markov: {label: theory, of: psd_slope, when: {type: markov_events}, value: -(1/hurst + 1)/3, within: 0.08}

@@ -92,8 +92,9 @@ bool is_crowded(const Scale& scale) {
 }
 
 std::string axis(char name, const Scale& scale, Extent range) {
-  std::string out = fmt::format("set {0}label {1} noenhanced\nset {0}range [{2:.17e}:{3:.17e}]\n", name,
-                                literal(scale.label, name == 'x' ? 64 : 44), range.low, range.high);
+  std::string out = fmt::format("set {0}label {1} noenhanced{4}\nset {0}range [{2:.17e}:{3:.17e}]\n", name,
+                                literal(scale.label, name == 'x' ? 64 : 44), range.low, range.high,
+                                name == 'y' && scale.label.size() > 34 ? " font ',12'" : "");
   if (!scale.names.empty()) {
     std::vector<std::string> tics;
     for (const std::size_t i : ticks_of(scale))
