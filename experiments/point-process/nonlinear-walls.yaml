@@ -2,8 +2,10 @@
 # intervals from a run with a smaller sigma than its counts.
 title: "The intervals of the nonlinear process at H = 0.35"
 seed: 1
-replicas: 64
-model: {type: nonlinear_events, hurst: 0.35, sigma: 1e-4, length: 2^25}
+replicas: 256   # four times the paper's, as 64 left us far from the published value
+# At the paper's wall of 1e-4, the drift into the wall is six times the noise, so each visit lasts about 1e9 events.
+# A wall at 2e-4, still below the fit range, holds an interval for about 60.
+model: {type: nonlinear_events, hurst: 0.35, sigma: 1e-4, boundary: 2e-4, length: 2^25}
 analyses:
   walls: {type: pdf, of: intervals, fold: true, scale: log, fit: [10^-3.5, 0.1]}
 expect:
