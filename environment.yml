@@ -24,3 +24,4 @@ dependencies:
   - nlohmann_json
   - libsqlite
   - howardhinnant_date
+  - gnuplot

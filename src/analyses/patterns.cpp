@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <random>
 
 #include "longtau/catalogue.hpp"
 #include "numerics/distributions.hpp"
@@ -83,6 +84,7 @@ struct Tally {
   double pooled() const { return (rises_continued + falls_continued) / (rises + falls); }
   /// Whether the normal approximation holds for p - q.
   bool is_ample() const { return std::min(rises, falls) * std::min(pooled(), 1 - pooled()) >= 5; }
+
   /// The share of `part` in this tally's standardised difference between p and q.
   double score(const Tally& part) const {
     const double excess =
@@ -113,7 +115,31 @@ double pvalue_from_scatter(std::vector<std::vector<double>> scores) {
   const double box = trace * trace / trace_of_square;
   const double degrees =
       std::clamp((parts * box - 2) / std::max(parts - 1 - box, 1e-9), 1.0, static_cast<double>(size));
+
   return fisher_tail(signal / (trace / (parts - 1)), degrees, degrees * (parts - 1));
+}
+
+/// The share of random sign changes of the parts that give a larger total than the true signs. Symmetry makes all signs
+/// equally likely, so this is exact, but it cannot go far below one in 2^(parts - 1).
+double pvalue_from_signs(const std::vector<std::vector<double>>& scores) {
+  constexpr int trials = 4000;
+  std::vector<double> products;
+  for (const std::vector<double>& a : scores) {
+    for (const std::vector<double>& b : scores)
+      products.push_back(std::inner_product(a.begin(), a.end(), b.begin(), 0.0));
+  }
+  std::mt19937_64 random;
+  int larger = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    const std::uint64_t changed = random();
+    double loss = 0;  // a quarter of what the squared total loses
+    for (std::size_t a = 0; a < scores.size(); ++a) {
+      for (std::size_t b = 0; b < a; ++b)
+        loss += static_cast<double>((changed >> a ^ changed >> b) & 1) * products[a * scores.size() + b];
+    }
+    larger += loss < 0 ? 1 : 0;
+  }
+  return static_cast<double>(larger) / trials;
 }
 
 class Patterns final : public Analysis {
@@ -228,7 +254,11 @@ class Patterns final : public Analysis {
         if (whole[k].is_ample()) *score++ += whole[k].score(part[k]);
       }
     }
-    if (scores.size() >= 4) return pvalue_from_scatter(std::move(scores));
+    if (scores.size() >= 4) {
+      // Under long memory each path has a tilt of its own, which makes small p-values of the F test too small.
+      const double pvalue = pvalue_from_scatter(scores);
+      return pvalue < 0.2 ? std::max(pvalue, pvalue_from_signs(scores)) : pvalue;
+    }
     double squares = 0;
     for (const Tally& t : whole) squares += t.is_ample() ? std::pow(t.score(t), 2) : 0;
     return chi_squared_tail(squares, static_cast<double>(ample));

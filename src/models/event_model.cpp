@@ -101,6 +101,15 @@ Record EventModel::summarise(std::uint64_t steps, std::span<const double> /*tall
         "results depend on how they start; raise sigma or length.",
         crossings));
   }
+  // A step of the noise has to beat the drift to leave the lower wall.
+  const double pull = -params_.sigma * dynamics_.push_up * std::pow(boundary_, dynamics_.mu - 1);
+  if (const double stay = 1 / normal_tail(pull); stay > 1e3) {
+    record.notes.push_back(
+        fmt::format("At the lower wall the drift is {:.2g} times the noise, so intervals stick there for about {:.1g} "
+                    "events at a time, "
+                    "which the theory of small steps leaves out; raise boundary.",
+                    pull, stay));
+  }
   return record;
 }
 

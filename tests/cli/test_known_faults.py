@@ -96,3 +96,14 @@ def test_ties_are_counted_and_leave_a_symmetric_series_symmetric(longtau):
     assert result["patterns_symmetry_pvalue"] > 0.001
     for name in ("patterns_p", "patterns_q"):
         assert result[name] == pytest.approx([0.5] * 4, abs=4 * 0.5 / np.sqrt(100_000 * 0.92**4 / 8))
+
+
+def test_long_memory_does_not_pass_for_asymmetry(longtau):
+    rows = longtau.rows(longtau.run("""
+        replicas: 16
+        model: {type: fbm, hurst: 0.8, length: 2^13, method: streaming}
+        sweep: {seed: {from: 1, to: 500, step: 1}}
+        analyses: {patterns: {order: 5}}
+        """))
+    rejected = sum(float(row["patterns_symmetry_pvalue"]) < 0.01 for row in rows)
+    assert rejected <= 5 + 3 * 5**0.5
