@@ -98,7 +98,7 @@ class Pdf final : public Analysis {
       counts.push_back(bin.count);
     }
     // A constant series fills one cell that is as narrow as the arithmetic allows, which is no density.
-    if (!integer_ && !log_ && !params_.range && bins.size() == 1)
+    if (!integer_ && !log_ && !params_.range && binning_.cells_in(sums) == 1)
       throw Failure("the series is constant, so it has no density");
 
     Record record;

@@ -64,7 +64,7 @@ std::optional<std::vector<double>> Binning::fixed_edges(Interval range) const {
 void Binning::align(std::span<Sums> parts) const {
   Cells common(*this, options_.width);
   for (const Sums& part : parts) {
-    const auto size = static_cast<std::int64_t>((part.values.size() - 1) / options_.width);
+    const std::int64_t size = cells_in(part);
     const auto first = static_cast<std::int64_t>(part.grid.at(1));
     if (size > 0) common.include(static_cast<int>(part.grid[0]), first, first + size - 1);
   }
@@ -77,7 +77,7 @@ void Binning::align(std::span<Sums> parts) const {
 
 Bins Binning::bins(const Sums& sums) const {
   const std::size_t width = options_.width;
-  const auto size = static_cast<std::int64_t>((sums.values.size() - 1) / width);
+  const std::int64_t size = cells_in(sums);
   const auto first = static_cast<std::int64_t>(sums.grid.at(1));
   std::int64_t group = 1;
   std::int64_t count = options_.range ? bins_ : size;

@@ -42,6 +42,9 @@ class Binning {
   explicit Binning(const Options& options);
   void align(std::span<Sums> parts) const;
   Bins bins(const Sums& sums) const;
+  std::int64_t cells_in(const Sums& sums) const {
+    return static_cast<std::int64_t>((sums.values.size() - 1) / options_.width);
+  }
   /// The bins' edges within `range`, if they do not depend on the data.
   std::optional<std::vector<double>> fixed_edges(Interval range) const;
 

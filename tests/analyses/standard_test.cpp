@@ -173,6 +173,7 @@ TEST(Pdf, CountsWhatLiesOutsideAGivenRange) {
   EXPECT_EQ(r["count"].values, (std::vector<double>{1, 0, 0, 2, 0, 0, 0, 0, 0, 1}));
   EXPECT_EQ(r.value("below"), 1);
   EXPECT_EQ(r.value("above"), 2);
+  EXPECT_EQ(analyse(std::vector{0.5, 1.5}, of_type("pdf", {{"bins", 1}}))["count"].values, std::vector{2.0});
 }
 
 TEST(Pdf, BinsOfWholeNumbersEndBetweenThem) {
