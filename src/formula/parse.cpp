@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numbers>
 #include <unordered_map>
 
@@ -55,7 +56,7 @@ double least(double x, double y) { return x < y || std::isnan(x) ? x : y; }
 double greatest(double x, double y) { return x > y || std::isnan(x) ? x : y; }
 
 mu::Parser& configured_parser() {
-  thread_local mu::Parser parser = [] {
+  static mu::Parser parser = [] {
     mu::Parser made;
     made.ClearFun();
     made.ClearConst();
@@ -134,6 +135,8 @@ std::vector<Operation> parse(std::string text, const std::vector<std::string>& v
   for (std::size_t at = 0; (at = text.find("**", at)) != std::string::npos;) text.erase(at, 1)[at] = '^';
   std::vector<Operation> operations;
   std::vector<double> slots(variables.size(), 1.0);
+  static std::mutex mutex;  // even separate parsers share a locale
+  const std::lock_guard lock(mutex);
   try {
     mu::Parser& parser = configured_parser();
     parser.ClearVar();
