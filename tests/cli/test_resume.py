@@ -40,10 +40,14 @@ def running(longtau, *arguments, **options):
 def stop_midway(longtau, *arguments):
     """Leaves a journal with some of MEDIUM's points. The run is let go in short steps, so that it cannot finish."""
     longtau.write("experiment.yaml", MEDIUM)
+    limit, done = 0.1, 0
     for _ in range(200):
-        longtau(*RUN, "--threads", 1, "--time-limit", 0.1, *arguments, status=75)
-        if status(longtau, OUTPUT)["points_done"] >= 15:
+        longtau(*RUN, "--threads", 1, "--time-limit", limit, *arguments, status=75)
+        before, done = done, status(longtau, OUTPUT)["points_done"]
+        if done >= 15:
             return longtau.folder / OUTPUT
+        if done == before:  # on a slow machine, or under a sanitizer, starting can take all of the time
+            limit *= 1.3
     raise AssertionError("the runs made no progress")
 
 
