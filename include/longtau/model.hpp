@@ -49,6 +49,8 @@ struct Shape {
   bool integer = false;
   /// NaN samples stand for missing values. Without this, a sample that is not finite fails the point.
   bool gaps = false;
+  /// The model itself makes sure that its samples are finite, so they need no check.
+  bool checked = false;
   /// A second series runs beside the first; its channels end in "_2".
   bool paired = false;
   /// All replicas would be the same, as for measured data, so only one is run.

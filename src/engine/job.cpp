@@ -70,7 +70,7 @@ class Replica {
 
   /// Takes the block that the model has written to `row`.
   void consume(std::span<double> row) {
-    if (!shape_->gaps && !simd::all_finite(row)) {
+    if (!shape_->gaps && !shape_->checked && !simd::all_finite(row)) {
       const std::size_t at = std::ranges::find_if(row, [](double x) { return !std::isfinite(x); }) - row.begin();
       throw Failure(fmt::format("replica {} diverged: its value at step {} is {}", index_, steps_ + at + 1, row[at]));
     }

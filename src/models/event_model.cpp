@@ -51,7 +51,8 @@ Shape EventModel::shape() const {
           .windows = static_cast<std::uint64_t>(params_.length),
           .ends_by_windows = true,
           .burn_in = static_cast<std::uint64_t>(params_.burn_in),
-          .dt = params_.window};
+          .dt = params_.window,
+          .checked = true};
 }
 
 Cost EventModel::cost() const { return {1.2 + (dynamics_.mu != 0 ? 0.9 : 0) + (dynamics_.noise_hurst != 0.5 ? 1 : 0)}; }

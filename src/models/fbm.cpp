@@ -86,7 +86,7 @@ class Fbm final : public Model {
         exact_(params.method == "exact" || (params.method == "auto" && params.length <= longest_exact)),
         streaming_(params.hurst, static_cast<double>(params.length)) {}
 
-  Shape shape() const override { return {.kind = Kind::steps, .length = length_}; }
+  Shape shape() const override { return {.kind = Kind::steps, .length = length_, .checked = true}; }
   Cost cost() const override { return exact_ ? Cost{10, ExactNoise::bytes(length_)} : Cost{1.8}; }
   std::size_t lanes() const override { return exact_ ? 1 : streaming_.lanes(); }
 

@@ -137,7 +137,8 @@ class Langevin final : public LaneModel<LangevinPath> {
         shape_{.kind = Kind::walk,
                .length = static_cast<std::uint64_t>(params.length),
                .burn_in = static_cast<std::uint64_t>(params.burn_in),
-               .dt = params.dt},
+               .dt = params.dt,
+               .checked = true},
         start_(params.start.value_or(inside_walls(preset.start))) {
     shape_.truth["drift"] = step_.drift.formula;
     shape_.truth["diffusion"] = step_.diffusion.formula;

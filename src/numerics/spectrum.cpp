@@ -45,16 +45,20 @@ struct Hann : simd::Buffer {
 };
 
 /// Halves `input` from `from` on, onto the end of `output`, and returns where the next call goes on.
-std::size_t halve_into(const std::vector<double>& input, std::size_t from, std::size_t stage,
-                       std::vector<double>& output) {
-  const std::size_t before = output.size();
-  output.resize(before + (input.size() - from) / 2);
-  const std::size_t count = simd::halve(std::span(input).subspan(from), halving_taps[stage], output.data() + before);
-  output.resize(before + count);
+/// Unless `everything` is wanted it makes whole vectors, which keeps both sides aligned.
+std::size_t halve_into(const simd::Buffer& input, std::size_t from, std::size_t stage, bool everything,
+                       simd::Buffer& output) {
+  const std::size_t reach = 2 * halving_taps[stage].size() - 1;
+  std::size_t count = std::max((input.size() - from) / 2, reach) - reach;
+  if (!everything) count -= std::min(count, (output.size() + count) % simd::max_width);
+  if (count == 0) return from;
+  output.resize(output.size() + count);
+  simd::halve(std::span(input).subspan(from, 2 * (count + reach)), halving_taps[stage],
+              &output.end()[-static_cast<std::ptrdiff_t>(count)]);
   return from + 2 * count;
 }
 
-void drop(std::vector<double>& samples, std::size_t count) {
+void drop(simd::Buffer& samples, std::size_t count) {
   samples.erase(samples.begin(), samples.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
@@ -124,7 +128,9 @@ Periodogram::Periodogram(const SpectrumPlan& plan) : plan_(&plan), levels_(plan.
 
 void Periodogram::push(std::span<const double> samples) {
   Level& top = levels_.front();
-  top.samples.insert(top.samples.end(), samples.begin(), samples.end());
+  // With its own allocator, a vector would insert them one by one.
+  top.samples.resize(top.samples.size() + samples.size());
+  std::copy_backward(samples.begin(), samples.end(), top.samples.end());
   top.fresh += samples.size();
   process(0, false);
 }
@@ -135,13 +141,14 @@ void Periodogram::process(std::size_t level, bool everything) {
   if (!everything && here.fresh < worthwhile) return;
   here.fresh = 0;
   const bool last = level + 1 == levels_.size();
-  if (!last) thin(level);
+  if (!last) thin(level, everything);
   std::size_t spent = last ? here.samples.size() : here.filtered;
   for (std::size_t tier = 0; tier < segments_.size(); ++tier) {
     if (plan_->tiers[tier].level != level) continue;
     transform(tier, everything);
     spent = std::min(spent, segments_[tier].next);
   }
+  spent -= spent % simd::max_width;
   if (spent > 0) drop(here.samples, spent);
   here.filtered -= last ? 0 : spent;
   for (std::size_t tier = 0; tier < segments_.size(); ++tier)
@@ -149,20 +156,20 @@ void Periodogram::process(std::size_t level, bool everything) {
   if (!last) process(level + 1, everything);
 }
 
-void Periodogram::thin(std::size_t level) {
+void Periodogram::thin(std::size_t level, bool everything) {
   Level& here = levels_[level];
   Level& below = levels_[level + 1];
   const std::size_t before = below.samples.size();
-  here.filtered = halve_into(here.samples, here.filtered, 0, here.halves[0]);
-  drop(here.halves[0], halve_into(here.halves[0], 0, 1, here.halves[1]));
-  drop(here.halves[1], halve_into(here.halves[1], 0, 2, below.samples));
+  here.filtered = halve_into(here.samples, here.filtered, 0, everything, here.halves[0]);
+  drop(here.halves[0], halve_into(here.halves[0], 0, 1, everything, here.halves[1]));
+  drop(here.halves[1], halve_into(here.halves[1], 0, 2, everything, below.samples));
   below.fresh += below.samples.size() - before;
 }
 
 // Two real segments go through one complex transform: |Z[k]|^2 + |Z[-k]|^2 is twice the sum of their periodograms.
 void Periodogram::transform(std::size_t tier, bool everything) {
   const auto [level, length, hop] = plan_->tiers[tier];
-  const std::vector<double>& samples = levels_[level].samples;
+  const simd::Buffer& samples = levels_[level].samples;
   Segments& s = segments_[tier];
   thread_local simd::Buffer packed;
   thread_local simd::Buffer transformed;

@@ -66,15 +66,15 @@ class Periodogram {
     double count = 0;
   };
   struct Level {
-    std::vector<double> samples;
-    std::size_t filtered = 0;                   ///< where the filter goes on among the samples
-    std::array<std::vector<double>, 2> halves;  ///< waiting for the second and the third halving
+    simd::Buffer samples;
+    std::size_t filtered = 0;            ///< where the filter goes on among the samples
+    std::array<simd::Buffer, 2> halves;  ///< waiting for the second and the third halving
     std::size_t fresh = 0;
   };
 
   void process(std::size_t level, bool everything);
   void transform(std::size_t tier, bool everything);
-  void thin(std::size_t level);
+  void thin(std::size_t level, bool everything);
 
   const SpectrumPlan* plan_;
   std::vector<Segments> segments_;

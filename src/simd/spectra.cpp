@@ -10,17 +10,17 @@ HWY_BEFORE_NAMESPACE();
 namespace longtau::simd::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE void split(const double* pairs, V& even, V& odd) {
+HWY_INLINE void split(V low, V high, V& even, V& odd) {
 #if HWY_TARGET == HWY_SCALAR
-  even = load(pairs);
-  odd = load(pairs + 1);
+  even = low;
+  odd = high;
 #else
-  const V low = load(pairs);
-  const V high = load(pairs + width);
   even = hn::ConcatEven(d, high, low);
   odd = hn::ConcatOdd(d, high, low);
 #endif
 }
+
+HWY_INLINE void split(const double* pairs, V& even, V& odd) { split(load(pairs), load(pairs + width), even, odd); }
 
 /// Deviations from x[0] are summed, so that a constant segment has exactly its own value as its mean.
 HWY_INLINE V mean_of(const double* x, std::size_t size) {
@@ -74,48 +74,45 @@ void add_squares(std::span<const double> z, double* sums) {
   });
 }
 
-std::size_t halve(std::span<const double> x, std::span<const double> taps, double* out) {
+/// With the number of taps known, they stay in registers and the loops unroll.
+template <std::size_t M = 1>
+HWY_NOINLINE void halve_with(const double* x, std::size_t outputs, std::span<const double> taps,
+                             double* HWY_RESTRICT out) {
+  if constexpr (M < max_halving_taps) {
+    if (taps.size() > M) return halve_with<M + 1>(x, outputs, taps, out);
+  }
   constexpr std::size_t stretch = 512;  // outputs at a time
-  constexpr std::size_t unroll = 4;
-  const std::size_t m = taps.size();
-  if (x.size() < 4 * m) return 0;
-  const std::size_t outputs = x.size() / 2 - (2 * m - 1);
-  HWY_ALIGN double even[stretch + 2 * max_halving_taps + (unroll + 1) * width];
-  HWY_ALIGN double odd[stretch + 2 * max_halving_taps + (unroll + 1) * width];
+  HWY_ALIGN double even[stretch + 2 * M + 2 * width];
+  HWY_ALIGN double odd[stretch + 2 * M + 2 * width];
+  V tap[M];
+  for (std::size_t j = 0; j < M; ++j) tap[j] = all(taps[j]);
   for (std::size_t first = 0; first < outputs; first += stretch) {
     const std::size_t count = std::min(stretch, outputs - first);
-    const std::size_t pairs = count + 2 * m - 1;
-    const double* from = &x[2 * first];
-    std::size_t p = 0;
-    for (; p + width <= pairs; p += width) {
+    const std::size_t pairs = count + 2 * M - 1;
+    const double* from = x + 2 * first;
+    for_each_vector(pairs, [&](std::size_t p, std::size_t n) LONGTAU_LAMBDA {
       V e;
       V o;
-      split(from + 2 * p, e, o);
+      split(load_some(from + 2 * p, 2 * n, 0), load_some(from + 2 * p + width, 2 * n - std::min(2 * n, width), 0), e,
+            o);
       store(e, even + p);
       store(o, odd + p);
-    }
-    for (std::size_t k = 0; k <= unroll; ++k) {
-      store(all(0), even + p + k * width);
-      store(all(0), odd + p + k * width);
-    }
-    for (; p < pairs; ++p) {
-      even[p] = from[2 * p];
-      odd[p] = from[2 * p + 1];
-    }
-    for (std::size_t i = 0; i < count; i += unroll * width) {
-      V sum[unroll];
-      for (std::size_t k = 0; k < unroll; ++k) sum[k] = load(odd + i + k * width + m - 1) * all(0.5);
-      for (std::size_t j = 0; j < m; ++j) {
-        for (std::size_t k = 0; k < unroll; ++k) {
-          const double* centre = even + i + k * width + m;
-          sum[k] = fma(load(centre - 1 - j) + load(centre + j), all(taps[j]), sum[k]);
-        }
-      }
-      for (std::size_t k = 0; k < unroll; ++k) {
-        if (i + k * width < count) store_some(sum[k], out + first + i + k * width, count - i - k * width);
-      }
-    }
+    });
+    const std::size_t end = (pairs + width - 1) / width * width;
+    store(all(0), even + end);
+    store(all(0), odd + end);
+    for_each_vector(count, [&](std::size_t i, std::size_t n) LONGTAU_LAMBDA {
+      V sum = load(odd + i + M - 1) * all(0.5);
+      for (std::size_t j = 0; j < M; ++j) sum = fma(load(even + i + M - 1 - j) + load(even + i + M + j), tap[j], sum);
+      store_some(sum, out + first + i, n);
+    });
   }
+}
+
+std::size_t halve(std::span<const double> x, std::span<const double> taps, double* out) {
+  if (x.size() < 4 * taps.size()) return 0;
+  const std::size_t outputs = x.size() / 2 - (2 * taps.size() - 1);
+  halve_with(x.data(), outputs, taps, out);
   return outputs;
 }
 

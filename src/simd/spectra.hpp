@@ -23,6 +23,6 @@ void add_squares(std::span<const double> z, double* sums);
 /// x[c] / 2 + sum_j taps[j] (x[c - 2 j - 1] + x[c + 2 j + 1]). Returns the number of outputs that `x` covers.
 std::size_t halve(std::span<const double> x, std::span<const double> taps, double* out);
 
-inline constexpr std::size_t max_halving_taps = 16;
+inline constexpr std::size_t max_halving_taps = 7;
 
 }  // namespace longtau::simd
