@@ -20,6 +20,7 @@ void measure(benchmark::State& state, std::size_t elements, Body body) {
     body();
     benchmark::ClobberMemory();
   }
+  state.SetLabel(simd::current_target());
   using benchmark::Counter;
   state.counters["each"] =
       Counter(static_cast<double>(elements), Counter::kIsIterationInvariantRate | Counter::kInvert);

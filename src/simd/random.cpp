@@ -79,20 +79,29 @@ void uniforms(Generators& generators, std::span<double> out) {
 
 void normals(Generators& generators, std::span<double> out) {
   generate<16>(generators, out, [](Xoshiro& saved, double* to, std::size_t count) LONGTAU_LAMBDA {
-    // Two short loops overlap their rounds better than one long chain of dependent steps.
+    // The second half of a round runs some rounds behind the first, so that the two keep different units busy and
+    // neither waits on a long chain.
+    constexpr std::size_t lag = 8;
     Xoshiro generator = saved;
-    for (std::size_t i = 0; i < count; ++i) {
-      store(squared_radius(generator.next()), to + 16 * i);
-      store(from_bits(generator.next()), to + 16 * i + 8);
-    }
-    saved = generator;
-    for (std::size_t i = 0; i < count; ++i) {
+    const auto draw = [&](double* at) LONGTAU_LAMBDA {
+      store(squared_radius(generator.next()), at);
+      store(from_bits(generator.next()), at + 8);
+    };
+    const auto finish = [&](double* at) LONGTAU_LAMBDA {
       V x;
       V y;
-      point_on_circle(hn::Sqrt(load(to + 16 * i)), bits(load(to + 16 * i + 8)), x, y);
-      store(x, to + 16 * i);
-      store(y, to + 16 * i + 8);
+      point_on_circle(hn::Sqrt(load(at)), bits(load(at + 8)), x, y);
+      store(x, at);
+      store(y, at + 8);
+    };
+    const std::size_t lead = std::min(lag, count);
+    for (std::size_t i = 0; i < lead; ++i) draw(to + 16 * i);
+    for (std::size_t i = lead; i < count; ++i) {
+      draw(to + 16 * i);
+      finish(to + 16 * (i - lead));
     }
+    for (std::size_t i = count - lead; i < count; ++i) finish(to + 16 * i);
+    saved = generator;
   });
 }
 
