@@ -77,7 +77,7 @@ def show(title: str, pairs: list[tuple[float, float]], target: str) -> float:
 
 def many(bench: Bench) -> None:
     ratios = [bench.compare(name, 2**22, 64, "at least 5x") for name in FIVE]
-    print(f"{'geometric mean':58}{statistics.geometric_mean(ratios):8.1f}x   at least 8x")
+    print(f"{'geometric mean':58}{statistics.geometric_mean(ratios):8.2f}x   at least 8x")
     bench.compare("sine", 2**22, 64, "at least 3x")
 
 

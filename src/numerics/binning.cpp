@@ -200,20 +200,26 @@ void Cells::count(std::span<const double> x) {
     not_positive_ += static_cast<double>(x.size() - positive.size());
     return count(positive);
   }
-  const simd::CellMap map = cover(extent.least, extent.greatest);
+  if (edges_.empty() || extent.least < edges_.front() || extent.greatest >= edges_.back()) {
+    const double top = cover(extent.least, extent.greatest).top;
+    for (auto i = static_cast<std::int64_t>(edges_.size()); i <= size(); ++i) {
+      const double edge = b.value_at(std::ldexp(static_cast<double>(first_ + i) - b.bias_, exponent_));
+      edges_.push_back(b.options_.range && i + 1 == size() ? std::nextafter(top, infinity) : edge);
+    }
+  }
 
   // A slow series spans few cells in a block, and counting it past each edge is then far cheaper than a logarithm and
   // a scattered addition for each sample.
-  for (auto i = static_cast<std::int64_t>(edges_.size()) + 1; i < size(); ++i) {
-    const double edge = b.value_at(std::ldexp(static_cast<double>(first_ + i) - b.bias_, exponent_));
-    edges_.push_back(b.options_.range && i + 1 == size() ? std::nextafter(map.top, infinity) : edge);
+  const std::span<const double> inner = std::span(edges_).subspan(1, edges_.size() - 2);
+  const auto from = std::ranges::upper_bound(inner, extent.least) - inner.begin();
+  const auto to = std::ranges::upper_bound(inner, extent.greatest) - inner.begin();
+  if (to - from > (b.options_.logarithmic ? 24 : 12)) {
+    const simd::CellMap map = cover(extent.least, extent.greatest);
+    return simd::count_cells(x, map, data());
   }
-  const auto from = std::ranges::upper_bound(edges_, extent.least) - edges_.begin();
-  const auto to = std::ranges::upper_bound(edges_, extent.greatest) - edges_.begin();
-  if (to - from > (b.options_.logarithmic ? 24 : 12)) return simd::count_cells(x, map, data());
   std::size_t left = x.size();
   for (auto cell = from; cell <= to; ++cell) {
-    const std::size_t beyond = cell < to ? simd::count_at_least(x, edges_[cell]) : 0;
+    const std::size_t beyond = cell < to ? simd::count_at_least(x, inner[cell]) : 0;
     data_[cell] += static_cast<double>(left - beyond);
     left = beyond;
   }

@@ -90,7 +90,7 @@ class Cells {
   std::int64_t first_ = 0;
   simd::Buffer data_;
   double not_positive_ = 0;
-  std::vector<double> edges_;  ///< between the cells, made when first needed
+  std::vector<double> edges_;  ///< of the cells, made when first needed
 };
 
 }  // namespace longtau
