@@ -32,6 +32,11 @@ foreach(source ${fuzzers})
 endforeach()
 target_link_libraries(fuzz_journal PRIVATE longtau_sweep)
 
+# The examples meet the project's warnings and lint here; the install test links and runs them.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.cpp)
+add_library(examples OBJECT ${examples})
+target_link_libraries(examples PRIVATE longtau_options)
+
 # tests/cli/test_*.py drive the program as a user does.
 set(LONGTAU_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and xarray")
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
