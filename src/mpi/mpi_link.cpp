@@ -153,9 +153,12 @@ std::unique_ptr<Link> join_ranks() {
     if (tasks > 1) refuse_copies(tasks);
     return nullptr;
   }
+  // On one node, shared memory is all that is needed, and Open MPI takes 0.2 s to look for faster networks.
+  const long ranks = number_in("OMPI_COMM_WORLD_SIZE");
+  if (ranks > 0 && ranks == number_in("OMPI_COMM_WORLD_LOCAL_SIZE")) setenv("OMPI_MCA_pml", "ob1", 0);
   auto link = std::make_unique<MpiLink>();
   // Under the launcher of another MPI, each process finds itself alone.
-  const long copies = std::max(number_in("OMPI_COMM_WORLD_SIZE"), number_in("PMI_SIZE"));
+  const long copies = std::max(ranks, number_in("PMI_SIZE"));
   if (link->size() == 1 && copies > 1) refuse_copies(copies);
   return link;
 }
