@@ -80,7 +80,6 @@ class RunningSum {
     carry_ = carry_ + last(x);
     return sums;
   }
-  double value() const { return hn::GetLane(carry_); }
 
   /// Lane i takes lane i - shift, and the first lanes take the last.
   static HWY_INLINE V shifted(V x, std::size_t shift) {
