@@ -12,7 +12,7 @@ analyses:
   far: {type: dfa, order: 2, fit: [1000, 1e5]}
   patterns: {order: 7}   # shows the memory that DFA misses
 expect:
-  dfa_hurst: {label: published, value: [0.686, 0.5], within: [0.01, 0.05]}   # the second is given to one decimal
+  dfa_hurst: {label: published, value: [0.686, 0.5], within: [0.01, 0.03]}   # the second is missed; see docs/reproduction.md
   far_hurst: {label: published, value: 0.5, within: 0.03}
   patterns_mean: {label: Eq. 19, value: [0.6865, 0.5], within: 4*error}
   patterns_symmetry_pvalue: {label: p(k) differs from q(k), below: 1e-6}
