@@ -118,10 +118,10 @@ def master(bench: Bench) -> None:
 
 def workers(bench: Bench) -> None:
     walk = "analyses: {moments: {}, drift_diffusion: {}}"
-    events = "type: markov_events, hurst: 0.6, sigma: 1e-3, length: 2^24"
+    events = "type: markov_events, hurst: 0.6, sigma: 1e-3, length: 2^23"
     cases = {
-        "a sweep of 24 points": f"{{replicas: 32, model: {{{PERSISTENT}, length: 2e7}}, {walk}, {seeds(24)}}}",
-        "one point of 64 replicas": f"{{replicas: 64, model: {{{PERSISTENT}, length: 2.5e8}}, {walk}}}",
+        "a sweep of 24 points": f"{{replicas: 32, model: {{{PERSISTENT}, length: 8e6}}, {walk}, {seeds(24)}}}",
+        "one point of 64 replicas": f"{{replicas: 64, model: {{{PERSISTENT}, length: 1e8}}, {walk}}}",
         "one point process of 256 replicas": f"{{replicas: 256, model: {{{events}}}, {EVENT_ANALYSES}}}",
     }
     for name, experiment in cases.items():
