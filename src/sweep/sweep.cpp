@@ -128,6 +128,8 @@ class Sweep {
       result = std::move(*old);
     } else {
       if (noting_) store_->note(last);
+      // Otherwise a result that fills the disk would take the room that the last jobs need in the journal.
+      store_->flush();
       stamp(result);
       store_->publish(result, survey_->keys, last);
     }
