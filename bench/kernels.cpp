@@ -118,7 +118,8 @@ void detrending(benchmark::State& state) {
   for (std::size_t i = 0; i < scales.size(); ++i)
     scales[i] = std::round(10 * std::pow(1e4, static_cast<double>(i) / 39));
   const WindowPlan plan(2, scales, 1 << 22);
-  Detrender detrender(plan, [](const WindowBatch& batch) { benchmark::DoNotOptimize(batch); });
+  Detrender detrender(plan, Detrender::Detail::totals,
+                      [](const WindowBatch& batch) { benchmark::DoNotOptimize(batch); });
   measure(state, block, [&] { detrender.push(x); });
 }
 BENCHMARK(detrending);

@@ -9,13 +9,13 @@ namespace {
 /// For each scale: the squared residuals and the number of rising windows, then of falling ones.
 class SortedResiduals final : public FluctuationAccumulator {
  public:
-  explicit SortedResiduals(const FluctuationAnalysis& analysis) : FluctuationAccumulator(analysis, 4) {}
+  explicit SortedResiduals(const FluctuationAnalysis& analysis)
+      : FluctuationAccumulator(analysis, Detrender::Detail::trends, 4) {}
 
  private:
   void add(const WindowBatch& batch) override {
     double* sums = values_of(batch.scale);
     for (std::size_t i = 0; i < batch.residuals.size(); ++i) {
-      if (batch.residuals[i] == 0) count_flat(1);
       if (batch.residuals[i] == 0 || batch.trends[i] == 0) continue;
       double* side = sums + 2 * static_cast<std::size_t>(batch.trends[i] < 0);
       side[0] += batch.residuals[i];

@@ -11,7 +11,6 @@
 #include "analyses/fluctuation.hpp"
 #include "core/text.hpp"
 #include "methods/stretches.hpp"
-#include "simd/series.hpp"
 
 namespace longtau {
 namespace {
@@ -113,10 +112,10 @@ class Dcca final : public BlockedSeries {
   template <class Sample>
   void add_squares(std::size_t length, Sample sample, Slot slot, std::span<double> sums) const {
     std::span<double> own;
-    Detrender detrender(windows_.plan(), [&](const WindowBatch& batch) {
-      own[batch.scale * slots + slot] += simd::extent(batch.residuals).sum;
-      if (slot != xy) own.back() += static_cast<double>(std::ranges::count(batch.residuals, 0));
-      if (slot == xy) own[batch.scale * slots + windows] += static_cast<double>(batch.residuals.size());
+    Detrender detrender(windows_.plan(), Detrender::Detail::totals, [&](const WindowBatch& batch) {
+      own[batch.scale * slots + slot] += batch.squares;
+      if (slot != xy) own.back() += static_cast<double>(batch.flat);
+      if (slot == xy) own[batch.scale * slots + windows] += static_cast<double>(batch.count);
     });
     std::array<double, Model::block> piece{};
     for (std::size_t block = 0, i = 0; block < blocks; ++block) {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "analyses/fluctuation.hpp"
-#include "simd/series.hpp"
 
 namespace longtau {
 namespace {
@@ -12,17 +11,14 @@ namespace {
 /// For each scale: the sum of squared residuals, and the number of windows.
 class Residuals final : public FluctuationAccumulator {
  public:
-  explicit Residuals(const FluctuationAnalysis& analysis) : FluctuationAccumulator(analysis, 2) {}
+  explicit Residuals(const FluctuationAnalysis& analysis)
+      : FluctuationAccumulator(analysis, Detrender::Detail::totals, 2) {}
 
  private:
   void add(const WindowBatch& batch) override {
-    const double first = batch.residuals.front();
-    const simd::Extent extent =
-        batch.residuals.size() == 1 ? simd::Extent{first, first, first} : simd::extent(batch.residuals);
     double* sums = values_of(batch.scale);
-    sums[0] += extent.sum;
-    sums[1] += static_cast<double>(batch.residuals.size());
-    if (extent.least == 0) count_flat(static_cast<double>(std::ranges::count(batch.residuals, 0)));
+    sums[0] += batch.squares;
+    sums[1] += static_cast<double>(batch.count);
   }
 };
 

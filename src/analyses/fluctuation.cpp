@@ -111,8 +111,13 @@ PowerLaw FluctuationAnalysis::fit(std::span<const double> fluctuations, const Su
                             lost.at_gaps > 0 ? " outside gaps and constant stretches" : "; the series is too short"));
 }
 
-FluctuationAccumulator::FluctuationAccumulator(const FluctuationAnalysis& analysis, std::size_t values_per_scale)
-    : detrender_(analysis.plan(), [this](const WindowBatch& batch) { add(batch); }),
+FluctuationAccumulator::FluctuationAccumulator(const FluctuationAnalysis& analysis, Detrender::Detail detail,
+                                               std::size_t values_per_scale)
+    : detrender_(analysis.plan(), detail,
+                 [this](const WindowBatch& batch) {
+                   if (batch.flat > 0) count_flat(static_cast<double>(batch.flat));
+                   add(batch);
+                 }),
       values_per_scale_(values_per_scale),
       values_(analysis.scales().size() * values_per_scale + 2) {}
 

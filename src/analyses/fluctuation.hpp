@@ -61,7 +61,7 @@ class FluctuationAnalysis : public Analysis {
 /// Runs the windows of one replica. A subclass adds each batch to its scale's values.
 class FluctuationAccumulator : public Accumulator {
  public:
-  FluctuationAccumulator(const FluctuationAnalysis& analysis, std::size_t values_per_scale);
+  FluctuationAccumulator(const FluctuationAnalysis& analysis, Detrender::Detail detail, std::size_t values_per_scale);
 
   void push(std::span<const double> samples) override { detrender_.push(samples); }
   void gap(std::uint64_t missing) override { values_.end()[-2] += skip(missing); }
@@ -71,6 +71,7 @@ class FluctuationAccumulator : public Accumulator {
  protected:
   virtual void add(const WindowBatch& batch) = 0;
   double* values_of(std::size_t scale) { return &values_[scale * values_per_scale_]; }
+  /// For windows that are skipped; those in a batch are counted already.
   void count_flat(double windows) { values_.back() += windows; }
   /// Passes over samples, and returns the number of windows that are lost with them.
   double skip(std::uint64_t samples) { return static_cast<double>(detrender_.gap(samples)); }

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "analyses/fluctuation.hpp"
-#include "simd/series.hpp"
 
 namespace longtau {
 namespace {
@@ -17,7 +16,7 @@ namespace {
 class PowerSums final : public FluctuationAccumulator {
  public:
   PowerSums(const FluctuationAnalysis& analysis, const std::vector<double>& q, std::uint64_t flat_run)
-      : FluctuationAccumulator(analysis, q.size() + 1),
+      : FluctuationAccumulator(analysis, Detrender::Detail::residuals, q.size() + 1),
         q_(q),
         flat_run_(flat_run),
         references_(analysis.scales().size()),
@@ -90,12 +89,12 @@ class PowerSums final : public FluctuationAccumulator {
     constexpr std::size_t enough = 192;
     std::vector<double>& waiting = waiting_[batch.scale];
     waiting.insert(waiting.end(), batch.residuals.begin(), batch.residuals.end());
+    if (batch.flat > 0) std::erase(waiting, 0.0);
     if (waiting.size() >= enough) reduce(batch.scale);
   }
 
   void reduce(std::size_t scale) {
     std::vector<double>& waiting = waiting_[scale];
-    if (!waiting.empty() && simd::extent(waiting).least == 0) count_flat(static_cast<double>(std::erase(waiting, 0.0)));
     if (waiting.empty()) return;
     if (references_[scale] == 0) references_[scale] = waiting.front();
     simd::add_powers(waiting, 1 / references_[scale], q_, values_of(scale));

@@ -66,6 +66,13 @@ HWY_INLINE void for_each_vector(std::size_t size, Body&& body) {
   if (i < size) body(i, size - i);
 }
 
+/// Calls `Kernel<order>::run(arguments...)`, for an order from 1 to Highest.
+template <template <std::size_t> class Kernel, std::size_t Highest, class... Arguments>
+HWY_INLINE void run_with_order(std::size_t order, const Arguments&... arguments) {
+  if (order == Highest) return Kernel<Highest>::run(arguments...);
+  if constexpr (Highest > 1) run_with_order<Kernel, Highest - 1>(order, arguments...);
+}
+
 /// Running sums along time, a vector at a time.
 class RunningSum {
  public:

@@ -1,6 +1,5 @@
 #include "simd/windows.hpp"
 
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -64,81 +63,11 @@ struct WindowFit {
   }
 };
 
-template <std::size_t Order>
-struct Prefix {
-  static constexpr std::size_t rows = Order + 3;
-
-  static HWY_NOINLINE void run(std::span<const double> x, PrefixMoments* out) {
-    // Runs are a power of two long, and a short tile is padded with its first sample.
-    const std::size_t run = std::max<std::size_t>(std::bit_ceil(x.size()) / width, width == 1 ? 2 : width);
-    double padded[PrefixMoments::tile_size];
-    const double* samples = x.data();
-    if (x.size() < run * width) {
-      std::fill(std::copy(x.begin(), x.end(), padded), padded + run * width, x[0]);
-      samples = padded;
-    }
-    double sums[width];
-    double excess = 0;
-    for (std::size_t lane = 0; lane < width; ++lane) {
-      V sum = all(0);
-      for (std::size_t i = 0; i < run; i += width) sum = sum + (load(samples + lane * run + i) - all(x[0]));
-      excess += sums[lane] = total(sum);
-    }
-    const double mean = x[0] + excess / static_cast<double>(x.size());
-    out->layout = {mean, std::countr_zero(width), std::countr_zero(run)};
-
-    double levels[width + 1] = {};
-    for (std::size_t lane = 0; lane < width; ++lane)
-      levels[lane + 1] = levels[lane] + sums[lane] - static_cast<double>(run) * (mean - x[0]);
-    fill(samples, run, mean, load(levels), out->table.data());
-    out->before[0] = {};
-    for (std::size_t lane = 0; lane + 1 < width; ++lane) {
-      for (std::size_t row = 1; row < rows; ++row) {
-        out->before[lane + 1][row] = out->before[lane][row] + out->table[(run * rows + row) * width + lane];
-      }
-      out->before[lane + 1][0] = levels[lane + 1];
-    }
-  }
-
-  static HWY_INLINE void fill(const double* samples, std::size_t run, double mean, V level,
-                              double* HWY_RESTRICT table) {
-    V sums[rows];
-    for (std::size_t row = 0; row < rows; ++row) store(sums[row] = all(0), table + row * width);
-    V t = hn::Iota(d, 0) * all(static_cast<double>(run));
-    const auto add = [&](V sample) LONGTAU_LAMBDA {
-      sums[0] = sums[0] + (sample - all(mean));
-      V term = sums[0] + level;
-      sums[1] = sums[1] + term * term;
-      for (std::size_t row = 2; row < rows; ++row, term = term * t) sums[row] = sums[row] + term;
-      t = t + all(1);
-      table += rows * width;
-      for (std::size_t row = 0; row < rows; ++row) store(sums[row], table + row * width);
-    };
-    for (std::size_t i = 0; i < run; i += 2) {
-      V a;
-      V b;
-      load_columns([&](std::size_t lane) { return samples + lane * run + i; }, a, b);
-      add(a);
-      add(b);
-    }
-  }
-};
-
-template <template <std::size_t> class Kernel, std::size_t Order = 1, class... Arguments>
-HWY_INLINE void run_with_order(std::size_t order, const Arguments&... arguments) {
-  if (order == Order) return Kernel<Order>::run(arguments...);
-  if constexpr (Order < max_detrending_order) run_with_order<Kernel, Order + 1>(order, arguments...);
-}
-
 }  // namespace
 
 void fit_windows(const double* x, std::size_t n, std::size_t count, std::size_t order, const Projection& projection,
                  double* residuals, double* trends) {
-  run_with_order<WindowFit>(order, x, n, count, projection, residuals, trends);
-}
-
-void prefix_moments(std::span<const double> x, std::size_t order, PrefixMoments* out) {
-  run_with_order<Prefix>(order, x, out);
+  run_with_order<WindowFit, max_detrending_order>(order, x, n, count, projection, residuals, trends);
 }
 
 // Where the q are evenly spaced, as they usually are, each power is the last one times a common ratio.
@@ -191,16 +120,11 @@ HWY_AFTER_NAMESPACE();
 namespace longtau::simd {
 
 HWY_EXPORT(fit_windows);
-HWY_EXPORT(prefix_moments);
 HWY_EXPORT(add_powers);
 
 void fit_windows(const double* x, std::size_t n, std::size_t count, std::size_t order, const Projection& projection,
                  double* residuals, double* trends) {
   HWY_DYNAMIC_DISPATCH(fit_windows)(x, n, count, order, projection, residuals, trends);
-}
-
-void PrefixMoments::compute(std::span<const double> x, std::size_t order) {
-  HWY_DYNAMIC_DISPATCH(prefix_moments)(x, order, this);
 }
 
 void add_powers(std::span<const double> values, double scale, std::span<const double> q, double* sums) {

@@ -70,7 +70,7 @@ void check_detrending(const std::vector<double>& x, std::size_t order, const std
   testing::on_every_target([&] {
     std::vector<Window> found(scales.size());
     std::vector<double> counts(scales.size());
-    Detrender detrender(plan, [&](const WindowBatch& batch) {
+    Detrender detrender(plan, Detrender::Detail::trends, [&](const WindowBatch& batch) {
       for (const double residual : batch.residuals) found[batch.scale].residual += residual;
       for (const double trend : batch.trends) found[batch.scale].trend += std::abs(trend);
       counts[batch.scale] += static_cast<double>(batch.residuals.size());
@@ -110,6 +110,31 @@ TEST(Detrending, KeepsItsDigitsOnASmoothSignal) {
   std::vector<double> x(6000);
   for (std::size_t t = 0; t < x.size(); ++t) x[t] = std::sin(static_cast<double>(t) / 2000);
   check_detrending(x, 2, {10, 50, 100, 1000, 3000}, 1e-4);
+}
+
+TEST(Detrending, KeepsItsDigitsBesideASpike) {
+  std::vector<double> x = white_noise(5000, 5);
+  x.back() = 1e9;
+  const WindowPlan plan(1, std::vector{3.0, 13.0, 333.0}, std::nullopt);
+  testing::on_every_target([&] {
+    std::vector<std::size_t> seen(3);
+    Detrender detrender(plan, Detrender::Detail::residuals, [&](const WindowBatch& batch) {
+      const std::size_t n = plan.runs[batch.scale].n;
+      for (const double residual : batch.residuals) {
+        const Window window = fit_directly(std::span(x).subspan(n * seen[batch.scale]++, n), 1);
+        ASSERT_NEAR(residual / static_cast<double>(window.residual), 1, 1e-7);
+      }
+    });
+    detrender.push(x);
+    detrender.flush();
+    EXPECT_EQ(seen, (std::vector<std::size_t>{1666, 384, 15}));
+  });
+}
+
+TEST(Detrending, KeepsItsDigitsInLongWindowsOfAProfileThatNeverStrays) {
+  std::vector<double> x = white_noise(1 << 21, 6);
+  std::adjacent_difference(x.begin(), x.end(), x.begin());
+  check_detrending(x, 2, {1 << 20}, 1e-9);
 }
 
 TEST(Spectrum, CascadeIsFlatForWhiteNoiseAndFreeOfAliases) {

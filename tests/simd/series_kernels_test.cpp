@@ -215,22 +215,8 @@ TEST(Spectra, ComplexProducts) {
   });
 }
 
-TEST(Windows, PrefixMomentsAndPowers) {
+TEST(Windows, Powers) {
   at_every_length(1, [](std::vector<double> x) {
-    const std::span<const double> tile = std::span(x).first(std::min(x.size(), PrefixMoments::tile_size));
-    PrefixMoments prefix;
-    prefix.compute(tile, 2);
-    EXPECT_NEAR(prefix.mean(), std::accumulate(tile.begin(), tile.end(), 0.0) / static_cast<double>(tile.size()),
-                1e-14);
-    std::array<double, 5> sums{};
-    for (std::size_t i = 0; i < tile.size(); ++i) {
-      const double y = sums[0] += x[i] - prefix.mean();
-      sums[1] += y * y;
-      for (std::size_t k = 0; k < 3; ++k) sums[k + 2] += y * std::pow(i, k);
-      for (std::size_t r = 0; r < 5; ++r)
-        ASSERT_NEAR(prefix.over<2>(i + 1)[r], sums[r], 1e-9 * (1 + std::abs(sums[r])));
-    }
-
     for (double& value : x) value *= value;
     const std::vector<double> q{-4, -3, -2, -1, 0, 1, 1.5, 2.25, 3, 3.75};
     std::vector<double> powers(q.size());

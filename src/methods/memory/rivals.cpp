@@ -20,11 +20,9 @@ bool dfa_finds_memory(std::span<const double> samples) {
 
   std::vector<double> squares(scales.size()), covered(scales.size());
   const WindowPlan plan(2, scales, stretch.size());
-  Detrender detrender(plan, [&](const WindowBatch& batch) {
-    for (const double residual : batch.residuals) {
-      squares[batch.scale] += residual;
-      covered[batch.scale] += scales[batch.scale];
-    }
+  Detrender detrender(plan, Detrender::Detail::totals, [&](const WindowBatch& batch) {
+    squares[batch.scale] += batch.squares;
+    covered[batch.scale] += static_cast<double>(batch.count) * scales[batch.scale];
   });
   detrender.push(stretch);
   detrender.flush();
