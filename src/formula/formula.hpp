@@ -19,7 +19,28 @@ class FormulaError : public std::runtime_error {
 struct Operation {
   enum class Code { constant, variable, add, subtract, multiply, divide, negate, unary, binary, select };
   /// Functions that a vector kernel may want to recognise.
-  enum class Known { other, sqrt, abs, exp, log, sin, cos, tanh, power };
+  enum class Known {
+    other,
+    sqrt,
+    abs,
+    exp,
+    log,
+    sin,
+    cos,
+    tanh,
+    atan,
+    sign,
+    floor,
+    power,
+    min,
+    max,
+    less,
+    at_most,
+    greater,
+    at_least,
+    both,
+    either
+  };
 
   Code code = Code::constant;
   Known known = Known::other;

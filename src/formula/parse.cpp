@@ -37,15 +37,17 @@ constexpr Function functions[] = {
     {"tan", [](double x) { return std::tan(x); }},
     {"asin", [](double x) { return std::asin(x); }},
     {"acos", [](double x) { return std::acos(x); }},
-    {"atan", [](double x) { return std::atan(x); }},
+    {"atan", [](double x) { return std::atan(x); }, Known::atan},
     {"sinh", [](double x) { return std::sinh(x); }},
     {"cosh", [](double x) { return std::cosh(x); }},
     {"asinh", [](double x) { return std::asinh(x); }},
     {"erf", [](double x) { return std::erf(x); }},
-    {"floor", [](double x) { return std::floor(x); }},
+    {"floor", [](double x) { return std::floor(x); }, Known::floor},
     {"ceil", [](double x) { return std::ceil(x); }},
     {"round", [](double x) { return std::round(x); }},
-    {"sign", [](double x) { return x == 0 ? 0.0 : std::copysign(1.0, x); }},
+    {"sign", [](double x) { return x > 0   ? 1
+                                   : x < 0 ? -1
+                                           : x + 0.0; }, Known::sign},
 };
 
 double negative(double x) { return -x; }
@@ -74,12 +76,15 @@ mu::Parser& configured_parser() {
   return parser;
 }
 
-Operation binary(double (*call)(double, double)) {
-  return {.code = Code::binary, .known = call == power ? Known::power : Known::other, .binary = call};
+Operation binary(Known known, double (*call)(double, double)) {
+  return {.code = Code::binary, .known = known, .binary = call};
 }
 
 Operation function_call(const mu::SToken& token) {
-  if (token.Fun.argc == 2) return binary(reinterpret_cast<double (*)(double, double)>(token.Fun.cb._pRawFun));
+  if (token.Fun.argc == 2) {
+    const auto call = reinterpret_cast<double (*)(double, double)>(token.Fun.cb._pRawFun);
+    return binary(call == power ? Known::power : call == least ? Known::min : Known::max, call);
+  }
   const auto call = reinterpret_cast<double (*)(double)>(token.Fun.cb._pRawFun);
   if (call == negative) return {.code = Code::negate};
   const auto* found = std::ranges::find(functions, call, &Function::call);
@@ -95,15 +100,15 @@ Operation translate(const mu::SToken& token, const double* variables) {
     case mu::cmSUB: return {.code = Code::subtract};
     case mu::cmMUL: return {.code = Code::multiply};
     case mu::cmDIV: return {.code = Code::divide};
-    case mu::cmPOW: return binary(power);
-    case mu::cmLE: return binary([](double x, double y) { return x <= y ? 1.0 : 0.0; });
-    case mu::cmGE: return binary([](double x, double y) { return x >= y ? 1.0 : 0.0; });
-    case mu::cmNEQ: return binary([](double x, double y) { return x != y ? 1.0 : 0.0; });
-    case mu::cmEQ: return binary([](double x, double y) { return x == y ? 1.0 : 0.0; });
-    case mu::cmLT: return binary([](double x, double y) { return x < y ? 1.0 : 0.0; });
-    case mu::cmGT: return binary([](double x, double y) { return x > y ? 1.0 : 0.0; });
-    case mu::cmLAND: return binary([](double x, double y) { return x != 0 && y != 0 ? 1.0 : 0.0; });
-    case mu::cmLOR: return binary([](double x, double y) { return x != 0 || y != 0 ? 1.0 : 0.0; });
+    case mu::cmPOW: return binary(Known::power, power);
+    case mu::cmLE: return binary(Known::at_most, [](double x, double y) { return x <= y ? 1.0 : 0.0; });
+    case mu::cmGE: return binary(Known::at_least, [](double x, double y) { return x >= y ? 1.0 : 0.0; });
+    case mu::cmNEQ: return binary(Known::other, [](double x, double y) { return x != y ? 1.0 : 0.0; });
+    case mu::cmEQ: return binary(Known::other, [](double x, double y) { return x == y ? 1.0 : 0.0; });
+    case mu::cmLT: return binary(Known::less, [](double x, double y) { return x < y ? 1.0 : 0.0; });
+    case mu::cmGT: return binary(Known::greater, [](double x, double y) { return x > y ? 1.0 : 0.0; });
+    case mu::cmLAND: return binary(Known::both, [](double x, double y) { return x != 0 && y != 0 ? 1.0 : 0.0; });
+    case mu::cmLOR: return binary(Known::either, [](double x, double y) { return x != 0 || y != 0 ? 1.0 : 0.0; });
     case mu::cmENDIF: return {.code = Code::select};
     case mu::cmFUNC: return function_call(token);
     default: throw FormulaError("a formula cannot assign; write == to compare");

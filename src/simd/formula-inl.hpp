@@ -37,14 +37,12 @@ inline HWY_NOINLINE V mend(const Operation& operation, V result, Mask valid, V x
   return load(lanes[0]);
 }
 
-/// Sets x[k] to `fast(x[k])` where it lies within (low, high), the range on which Highway's function is accurate.
-template <std::size_t N, class Fast>
-HWY_INLINE void apply_within(const Operation& operation, V* x, double low, double high, Fast fast) {
-  for (std::size_t k = 0; k < N; ++k) {
-    const Mask valid = hn::And(x[k] > all(low), x[k] < all(high));
-    const V result = fast(hn::IfThenElse(valid, x[k], all(1)));
-    x[k] = HWY_LIKELY(hn::AllTrue(d, valid)) ? result : mend(operation, result, valid, x[k], x[k]);
-  }
+/// `fast(x)` where x lies within (low, high), the range on which Highway's function is accurate.
+template <class Fast>
+HWY_INLINE V within(const Operation& operation, V x, double low, double high, Fast fast) {
+  const Mask valid = hn::And(x > all(low), x < all(high));
+  const V result = fast(hn::IfThenElse(valid, x, all(1)));
+  return HWY_LIKELY(hn::AllTrue(d, valid)) ? result : mend(operation, result, valid, x, x);
 }
 
 inline HWY_NOINLINE V raise(const Operation& operation, V x, V y, const Operation& exponent) {
@@ -63,58 +61,104 @@ inline HWY_NOINLINE V raise(const Operation& operation, V x, V y, const Operatio
   return hn::AllTrue(d, valid) ? result : mend(operation, result, valid, x, y);
 }
 
-/// x[0 .. N) is the first operand and the result; a second operand follows it.
 template <std::size_t N>
-HWY_INLINE void apply_function(const Operation& operation, V* x) {
+struct Values {
+  V of[N];
+};
+
+/// One vector travels in a register, and more would only be copied.
+template <std::size_t N>
+using Argument = std::conditional_t<N == 1, const Values<N>, const Values<N>&>;
+
+/// `top` is the last operand and the result, and `left` the operand before it.
+template <std::size_t N>
+HWY_INLINE void apply_function(const Operation& operation, const V* left, Values<N>& top) {
   using Known = Operation::Known;
+  const auto unary = [&](auto value) LONGTAU_LAMBDA {
+    LONGTAU_UNROLL
+    for (std::size_t k = 0; k < N; ++k) top.of[k] = value(top.of[k]);
+  };
+  const auto binary = [&](auto value) LONGTAU_LAMBDA {
+    LONGTAU_UNROLL
+    for (std::size_t k = 0; k < N; ++k) top.of[k] = value(left[k], top.of[k]);
+  };
+  const auto ranged = [&](double low, double high, auto fast) LONGTAU_LAMBDA {
+    unary([&](V x) LONGTAU_LAMBDA { return within(operation, x, low, high, fast); });
+  };
+  const auto test = [&](auto holds) LONGTAU_LAMBDA {
+    binary([&](V x, V y) LONGTAU_LAMBDA { return hn::IfThenElseZero(holds(x, y), all(1)); });
+  };
+  const V zero = all(0);
   // clang-format off
   switch (operation.known) {
-    case Known::sqrt: for (std::size_t k = 0; k < N; ++k) x[k] = hn::Sqrt(x[k]); break;
-    case Known::abs: for (std::size_t k = 0; k < N; ++k) x[k] = hn::Abs(x[k]); break;
-    case Known::exp: apply_within<N>(operation, x, -700, 700, [](V v) LONGTAU_LAMBDA { return hn::Exp(d, v); }); break;
-    case Known::log: apply_within<N>(operation, x, 1e-300, 1e300, [](V v) LONGTAU_LAMBDA { return hn::Log(d, v); }); break;
-    case Known::sin: apply_within<N>(operation, x, -39000, 39000, [](V v) LONGTAU_LAMBDA { return hn::Sin(d, v); }); break;
-    case Known::cos: apply_within<N>(operation, x, -39000, 39000, [](V v) LONGTAU_LAMBDA { return hn::Cos(d, v); }); break;
-    case Known::tanh: apply_within<N>(operation, x, -300, 300, [](V v) LONGTAU_LAMBDA { return hn::Tanh(d, v); }); break;
-    case Known::power:  // the exponent's last operation stands just before
-      for (std::size_t k = 0; k < N; ++k) x[k] = raise(operation, x[k], x[N + k], (&operation)[-1]);
-      break;
-    default:
-      for (std::size_t k = 0; k < N; ++k) {
-        x[k] = mend(operation, x[k], hn::FirstN(d, 0), x[k], x[operation.unary != nullptr ? k : N + k]);
-      }
+    case Known::sqrt: return unary([](V x) LONGTAU_LAMBDA { return hn::Sqrt(x); });
+    case Known::abs: return unary([](V x) LONGTAU_LAMBDA { return hn::Abs(x); });
+    case Known::floor: return unary([](V x) LONGTAU_LAMBDA { return hn::Floor(x); });
+    case Known::sign: return unary([&](V x) LONGTAU_LAMBDA { return hn::IfThenElse(hn::Abs(x) > zero, hn::CopySign(all(1), x), x + zero); });
+    case Known::exp: return ranged(-700, 700, [](V x) LONGTAU_LAMBDA { return hn::Exp(d, x); });
+    case Known::log: return ranged(1e-300, 1e300, [](V x) LONGTAU_LAMBDA { return hn::Log(d, x); });
+    case Known::sin: return ranged(-39000, 39000, [](V x) LONGTAU_LAMBDA { return hn::Sin(d, x); });
+    case Known::cos: return ranged(-39000, 39000, [](V x) LONGTAU_LAMBDA { return hn::Cos(d, x); });
+    case Known::tanh: return ranged(-300, 300, [](V x) LONGTAU_LAMBDA { return hn::Tanh(d, x); });
+    case Known::atan: return ranged(-1e300, 1e300, [](V x) LONGTAU_LAMBDA { return hn::Atan(d, x); });
+    case Known::min: return binary([](V x, V y) LONGTAU_LAMBDA { return hn::IfThenElse(hn::Or(x < y, hn::IsNaN(x)), x, y); });
+    case Known::max: return binary([](V x, V y) LONGTAU_LAMBDA { return hn::IfThenElse(hn::Or(x > y, hn::IsNaN(x)), x, y); });
+    case Known::less: return test([](V x, V y) LONGTAU_LAMBDA { return x < y; });
+    case Known::at_most: return test([](V x, V y) LONGTAU_LAMBDA { return x <= y; });
+    case Known::greater: return test([](V x, V y) LONGTAU_LAMBDA { return x > y; });
+    case Known::at_least: return test([](V x, V y) LONGTAU_LAMBDA { return x >= y; });
+    case Known::both: return test([&](V x, V y) LONGTAU_LAMBDA { return hn::Not(hn::Or(x == zero, y == zero)); });
+    case Known::either: return test([&](V x, V y) LONGTAU_LAMBDA { return hn::Not(hn::And(x == zero, y == zero)); });
+    // The exponent's last operation stands just before.
+    case Known::power: return binary([&](V x, V y) LONGTAU_LAMBDA { return raise(operation, x, y, (&operation)[-1]); });
+    case Known::other: break;
   }
   // clang-format on
+  const Mask nowhere = hn::FirstN(d, 0);
+  if (operation.unary != nullptr) return unary([&](V x) LONGTAU_LAMBDA { return mend(operation, x, nowhere, x, x); });
+  binary([&](V x, V y) LONGTAU_LAMBDA { return mend(operation, x, nowhere, x, y); });
 }
 
-/// Leaves the formula's values at y[0 .. N) in stack[0 .. N). The stack has room for Formula::max_depth N vectors.
+/// The last value stays in registers, and `stack` has room for Formula::max_depth N vectors below it.
 template <std::size_t N>
-HWY_NOINLINE void interpret(const Formula& formula, const V* HWY_RESTRICT y, V* HWY_RESTRICT stack) {
+HWY_NOINLINE Values<N> interpret(const Formula& formula, Argument<N> y, V* HWY_RESTRICT stack) {
   using Code = Operation::Code;
-  V* top = stack;  // just past the last value
-  const auto reduce = [&top](std::size_t operands, auto value) LONGTAU_LAMBDA {
-    top -= operands * N;
-    for (std::size_t k = 0; k < N; ++k) top[k] = value(top + k, k);
-    top += N;
+  Values<N> top;
+  LONGTAU_UNROLL
+  for (std::size_t k = 0; k < N; ++k) top.of[k] = all(0);
+  // Takes that many values off the stack, which `value(below, k)` may use.
+  const auto reduce = [&](std::size_t taken, auto value) LONGTAU_LAMBDA {
+    stack -= taken * N;
+    LONGTAU_UNROLL
+    for (std::size_t k = 0; k < N; ++k) top.of[k] = value(stack + k, top.of[k]);
+  };
+  const auto push = [&](auto value) LONGTAU_LAMBDA {
+    LONGTAU_UNROLL
+    for (std::size_t k = 0; k < N; ++k) {
+      *stack++ = top.of[k];
+      top.of[k] = value(k);
+    }
   };
   for (const Operation& operation : formula.operations()) {
     // clang-format off
     switch (operation.code) {
-      case Code::constant: reduce(0, [&](V*, std::size_t) LONGTAU_LAMBDA { return all(operation.value); }); break;
-      case Code::variable: reduce(0, [&](V*, std::size_t k) LONGTAU_LAMBDA { return y[k]; }); break;
-      case Code::add: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] + x[N]; }); break;
-      case Code::subtract: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] - x[N]; }); break;
-      case Code::multiply: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] * x[N]; }); break;
-      case Code::divide: reduce(2, [](V* x, std::size_t) LONGTAU_LAMBDA { return x[0] / x[N]; }); break;
-      case Code::negate: reduce(1, [](V* x, std::size_t) LONGTAU_LAMBDA { return hn::Neg(x[0]); }); break;
-      case Code::select:
-        reduce(3, [](V* x, std::size_t) LONGTAU_LAMBDA { return hn::IfThenElse(x[0] == all(0), x[2 * N], x[N]); });
-        break;
-      case Code::binary: top -= N; [[fallthrough]];
-      case Code::unary: apply_function<N>(operation, top - N); break;
+      case Code::constant: push([&](std::size_t) LONGTAU_LAMBDA { return all(operation.value); }); break;
+      case Code::variable: push([&](std::size_t k) LONGTAU_LAMBDA { return y.of[k]; }); break;
+      case Code::add: reduce(1, [](V* x, V last) LONGTAU_LAMBDA { return *x + last; }); break;
+      case Code::subtract: reduce(1, [](V* x, V last) LONGTAU_LAMBDA { return *x - last; }); break;
+      case Code::multiply: reduce(1, [](V* x, V last) LONGTAU_LAMBDA { return *x * last; }); break;
+      case Code::divide: reduce(1, [](V* x, V last) LONGTAU_LAMBDA { return *x / last; }); break;
+      case Code::negate: reduce(0, [](V*, V last) LONGTAU_LAMBDA { return hn::Neg(last); }); break;
+      case Code::select: reduce(2, [](V* x, V last) LONGTAU_LAMBDA { return hn::IfThenElse(*x == all(0), last, x[N]); }); break;
+      case Code::binary: stack -= N; [[fallthrough]];
+      case Code::unary: apply_function(operation, stack, top); break;
     }
     // clang-format on
   }
+  Values<N> result;  // not `top` itself, which would then live in the caller's memory
+  LONGTAU_UNROLL
+  for (std::size_t k = 0; k < N; ++k) result.of[k] = top.of[k];
+  return result;
 }
 
 template <std::size_t N>
@@ -128,10 +172,10 @@ HWY_INLINE void evaluate(const LaneFunction& function, const V (&y)[N], V (&out)
     }
     return;
   }
-  V argument[N];  // a copy, so that `y` itself can stay in registers
-  for (std::size_t k = 0; k < N; ++k) argument[k] = y[k];
-  interpret<N>(function.formula, argument, stack);
-  for (std::size_t k = 0; k < N; ++k) out[k] = stack[k];
+  Values<N> values;
+  for (std::size_t k = 0; k < N; ++k) values.of[k] = y[k];
+  const Values<N> result = interpret<N>(function.formula, values, stack);
+  for (std::size_t k = 0; k < N; ++k) out[k] = result.of[k];
 }
 
 }  // namespace longtau::simd::HWY_NAMESPACE

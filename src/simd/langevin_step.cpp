@@ -11,13 +11,11 @@ HWY_BEFORE_NAMESPACE();
 namespace longtau::simd::HWY_NAMESPACE {
 namespace {
 
-/// Mirrors the lanes that have left the walls, as often as it takes.
-HWY_NOINLINE V reflect(V v, double low, double high) {
+/// Folds back the lanes that one mirror has not brought between the walls.
+HWY_NOINLINE V fold_between(V v, double low, double high) {
   double y[width];
   store(v, y);
   for (double& x : y) {
-    if (!(x < low || x > high)) continue;
-    x = x < low ? 2 * low - x : 2 * high - x;
     if (x < low || x > high) x = std::min(high, low + std::abs(std::remainder(x - low, 2 * (high - low))));
   }
   return load(y);
@@ -96,18 +94,22 @@ class Langevin {
   }
 
   HWY_INLINE void bounce(V (&next)[N]) {
-    Mask outside[N];
-    Mask somewhere = hn::FirstN(d, 0);
+    const V low = all(step_.low_wall);
+    const V high = all(step_.high_wall);
+    const auto outside = [&](V y) LONGTAU_LAMBDA { return hn::Or(low > y, y > high); };
+    const auto any_outside = [&]() LONGTAU_LAMBDA {
+      Mask somewhere = outside(next[0]);
+      for (std::size_t k = 1; k < N; ++k) somewhere = hn::Or(somewhere, outside(next[k]));
+      return any(somewhere);
+    };
+    if (HWY_LIKELY(!any_outside())) return;
     for (std::size_t k = 0; k < N; ++k) {
-      outside[k] = hn::Or(next[k]<all(step_.low_wall), next[k]> all(step_.high_wall));
-      somewhere = hn::Or(somewhere, outside[k]);
+      const V wall = hn::IfThenElse(next[k] < low, low, high);
+      hits_[k] = hits_[k] + hn::IfThenElseZero(outside(next[k]), all(1));
+      next[k] = hn::IfThenElse(outside(next[k]), wall + wall - next[k], next[k]);
     }
-    if (HWY_LIKELY(!any(somewhere))) return;
-    for (std::size_t k = 0; k < N; ++k) {
-      if (!any(outside[k])) continue;
-      hits_[k] = hits_[k] + hn::IfThenElseZero(outside[k], all(1));
-      next[k] = reflect(next[k], step_.low_wall, step_.high_wall);
-    }
+    if (HWY_LIKELY(!any_outside())) return;
+    for (V& y : next) y = fold_between(y, step_.low_wall, step_.high_wall);
   }
 
   template <bool Persistent, class Function>

@@ -130,6 +130,8 @@ TEST(Lanes, Langevin) {
   check_langevin("-sin(y) - 0.1*y + cos(1e5*abs(y - y) + 4e4) + tanh(3*y)", "exp(-y^2) + log(1 + y^2)", 4, -1, 1);
   check_langevin("y > 0.2 ? -(y + 1)^3 : atan(y) + max(y, -0.1) / 2", "abs(y)^1.5 + sqrt(2 + y) + (y + 3)^-2", 9, -1,
                  1);
+  check_langevin("sign(y) * floor(3*y) + (y < 0.1 && y >= -0.3) - 2 * (y <= -0.2 || y > 0.5) + min(y, erf(y))",
+                 "1 + (y == 0.3) + sign(0*y)", 0, -HUGE_VAL, 1);
 }
 
 }  // namespace
