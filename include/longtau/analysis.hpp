@@ -87,6 +87,7 @@ class WholeSeries : public Analysis {
   /// Both series hold NaN where a sample is missing; `partner` is empty unless one was asked for.
   virtual Sums analyse(std::span<const double> samples, std::span<const double> partner) const = 0;
 
+  /// Null: the engine keeps one copy of the series for all such analyses.
   std::unique_ptr<Accumulator> start() const final;
   /// Counts the stored series only; override it if analyse() needs much more.
   Cost cost() const override;

@@ -14,28 +14,33 @@
 namespace longtau {
 namespace {
 
-/// Which analyses read a channel, as their own or as their partner.
+/// Which analyses stream a channel, as their own or as their partner, and whether others need all of it at once.
 struct Readers {
+  Channel channel;
   std::vector<std::size_t> own;
   std::vector<std::size_t> partner;
-  bool empty() const { return own.empty() && partner.empty(); }
+  bool kept = false;
+
+  bool empty() const { return own.empty() && partner.empty() && !kept; }
 };
 
-/// The readers of one series: of its samples, and of the channel derived from them.
-struct Wiring {
-  Readers direct;
-  Readers derived;
-};
+/// In the order of channels_of().
+using Wiring = std::vector<Readers>;
 
-std::vector<Wiring> wire(const Point& point) {
-  const std::vector<Channel> channels = channels_of(point.shape);
-  std::vector<Wiring> wiring(point.shape.paired ? 2 : 1);
-  const std::size_t each = channels.size() / wiring.size();
-  for (std::size_t c = 0; c < channels.size(); ++c) {
-    Readers& readers = c % each == 0 ? wiring[c / each].direct : wiring[c / each].derived;
+Wiring wire(const Point& point) {
+  Wiring wiring;
+  for (Channel& channel : channels_of(point.shape)) {
+    Readers& readers = wiring.emplace_back(Readers{std::move(channel)});
     for (std::size_t a = 0; a < point.analyses.size(); ++a) {
-      if (point.analyses[a].channel.name == channels[c].name) readers.own.push_back(a);
-      if (point.analyses[a].analysis->partner() == channels[c].name) readers.partner.push_back(a);
+      const BoundAnalysis& bound = point.analyses[a];
+      const bool own = bound.channel.name == readers.channel.name;
+      const bool partner = bound.analysis->partner() == readers.channel.name;
+      if (bound.whole() != nullptr) {
+        readers.kept = readers.kept || own || partner;
+        continue;
+      }
+      if (own) readers.own.push_back(a);
+      if (partner) readers.partner.push_back(a);
     }
   }
   return wiring;
@@ -44,14 +49,17 @@ std::vector<Wiring> wire(const Point& point) {
 /// A replica in flight: its path, and the way from its samples to its analyses.
 class Replica {
  public:
-  Replica(const Point& point, const std::vector<Wiring>& wiring, std::uint64_t index)
-      : shape_(&point.shape),
+  Replica(const Point& point, const Wiring& wiring, std::uint64_t index)
+      : point_(&point),
+        shape_(&point.shape),
         wiring_(&wiring),
         index_(index),
         path_(point.model->start(Rng(point.stream, index))),
-        derivers_(wiring.size(), Deriver(point.shape)),
+        derivers_(point.shape.paired ? 2 : 1, Deriver(point.shape)),
+        kept_(wiring.size()),
         burn_in_(static_cast<double>(point.shape.burn_in) * (point.shape.ends_by_windows ? point.shape.dt : 1)) {
     for (const BoundAnalysis& bound : point.analyses) taps_.emplace_back(bound, index);
+    for (std::size_t c = 0; c < wiring.size(); ++c) kept_[c].reserve(wiring[c].kept ? wiring[c].channel.length : 0);
   }
 
   std::uint64_t index() const { return index_; }
@@ -83,12 +91,15 @@ class Replica {
 
   ReplicaResult finish() {
     ReplicaResult result{index_, steps_, path_->tallies()};
-    for (Tap& tap : taps_) result.analyses.push_back(tap.finish());
+    for (std::size_t a = 0; a < taps_.size(); ++a) {
+      const BoundAnalysis& bound = point_->analyses[a];
+      result.analyses.push_back(taps_[a].finish(kept(bound.channel.name), kept(bound.analysis->partner())));
+    }
     return result;
   }
 
   void archive(Archive& a) {
-    a(steps_, burn_in_, *path_);
+    a(steps_, burn_in_, *path_, kept_);
     for (Deriver& deriver : derivers_) a(deriver);
     for (Tap& tap : taps_) a(tap);
   }
@@ -106,25 +117,37 @@ class Replica {
   }
 
   std::size_t route(std::size_t series, std::span<const double> samples) {
-    const Wiring& wiring = (*wiring_)[series];
-    if (shape_->ends_by_windows || !wiring.derived.empty()) {
-      const auto sink = [this, &wiring](std::span<const double> derived) { deliver(wiring.derived, derived); };
+    const std::size_t each = wiring_->size() / derivers_.size();
+    const std::size_t direct = series * each;
+    if (each > 1 && (shape_->ends_by_windows || !(*wiring_)[direct + 1].empty())) {
+      const auto sink = [this, direct](std::span<const double> derived) { deliver(direct + 1, derived); };
       samples = samples.first(derivers_[series].push(samples, sink));
     }
-    deliver(wiring.direct, samples);
+    deliver(direct, samples);
     return samples.size();
   }
 
-  void deliver(const Readers& readers, std::span<const double> samples) {
+  void deliver(std::size_t channel, std::span<const double> samples) {
+    const Readers& readers = (*wiring_)[channel];
     for (const std::size_t a : readers.own) taps_[a].push(samples);
     for (const std::size_t a : readers.partner) taps_[a].push_partner(samples);
+    if (readers.kept) kept_[channel].insert(kept_[channel].end(), samples.begin(), samples.end());
   }
 
+  std::span<const double> kept(const std::string& name) const {
+    for (std::size_t c = 0; c < kept_.size(); ++c) {
+      if ((*wiring_)[c].channel.name == name) return kept_[c];
+    }
+    return {};
+  }
+
+  const Point* point_;
   const Shape* shape_;
-  const std::vector<Wiring>* wiring_;
+  const Wiring* wiring_;
   std::uint64_t index_;
   std::unique_ptr<Path> path_;
   std::vector<Deriver> derivers_;
+  std::vector<std::vector<double>> kept_;  ///< by channel
   std::vector<Tap> taps_;
   std::uint64_t steps_ = 0;
   double burn_in_;  ///< samples or time still to be dropped
@@ -137,7 +160,7 @@ struct Job::State {
   std::uint64_t first;
   std::uint64_t count;
   std::size_t lanes;
-  std::vector<Wiring> wiring;
+  Wiring wiring;
   std::uint64_t started = 0;
   std::vector<Replica> flying;
   std::vector<ReplicaResult> finished;

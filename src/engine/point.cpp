@@ -158,13 +158,24 @@ PointCost cost_of(const Point& point) {
   const double samples = static_cast<double>(shape.length) + burn_in;
   double nanoseconds = setup_nanoseconds + model.nanoseconds * samples;
   double bytes = model.bytes + Model::block * sizeof(double);
+  // Analyses of a whole series share its one copy, and take their turns at one replica after another.
+  std::map<std::string, double> kept;
+  double workspace = 0;
   for (const BoundAnalysis& bound : point.analyses) {
     const Cost cost = bound.analysis->cost();
     nanoseconds += setup_nanoseconds + cost.nanoseconds * static_cast<double>(bound.channel.length);
-    bytes += cost.bytes;
+    if (bound.whole() == nullptr) {
+      bytes += cost.bytes;
+      continue;
+    }
+    const double series = sizeof(double) * static_cast<double>(bound.channel.length);
+    kept[bound.channel.name] = series;
+    if (!bound.analysis->partner().empty()) kept[bound.analysis->partner()] = series;
+    workspace = std::max(workspace, cost.bytes - bound.whole()->WholeSeries::cost().bytes);
   }
+  for (const auto& [channel, series] : kept) bytes += series;
   const double lanes = std::clamp(std::floor(memory_budget / bytes), 1.0, static_cast<double>(point.model->lanes()));
-  return {nanoseconds * 1e-9, bytes * lanes, static_cast<std::size_t>(lanes), samples};
+  return {nanoseconds * 1e-9, bytes * lanes + workspace, static_cast<std::size_t>(lanes), samples};
 }
 
 }  // namespace longtau

@@ -32,6 +32,9 @@ struct BoundAnalysis {
   Channel channel;
   bool band = false;
   std::shared_ptr<const Analysis> analysis;
+
+  /// Null for an analysis that streams.
+  const WholeSeries* whole() const { return dynamic_cast<const WholeSeries*>(analysis.get()); }
 };
 
 struct Point {

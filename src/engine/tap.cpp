@@ -19,15 +19,16 @@ std::uint64_t first_block_size(std::uint64_t length) {
 }  // namespace
 
 Tap::Tap(const BoundAnalysis& bound, std::uint64_t replica)
-    : bound_(&bound), block_size_(std::numeric_limits<std::uint64_t>::max()) {
-  const bool first_only = bound.analysis->first_replica_only();
-  if (replica == 0 || !first_only) accumulator_ = bound.analysis->start();
-  if (replica == 0 && !first_only) block_size_ = first_block_size(bound.channel.length);
+    : bound_(&bound),
+      reads_(replica == 0 || !bound.analysis->first_replica_only()),
+      block_size_(std::numeric_limits<std::uint64_t>::max()) {
+  if (reads_) accumulator_ = bound.analysis->start();
+  if (replica == 0 && !bound.analysis->first_replica_only()) block_size_ = first_block_size(bound.channel.length);
 }
 
 template <class Action>
 void Tap::guarded(Action action) {
-  if (!accumulator_ || !sums_.failure.empty()) return;
+  if (!reads_ || !sums_.failure.empty()) return;
   try {
     action();
   } catch (const Failure& failure) {
@@ -69,11 +70,11 @@ void Tap::cut() {
   block_size_ *= 2;
 }
 
-ReplicaSums Tap::finish() {
+ReplicaSums Tap::finish(std::span<const double> whole, std::span<const double> whole_partner) {
   guarded([&] {
-    accumulator_->finish();
+    if (accumulator_) accumulator_->finish();
     std::vector<Sums>& parts = sums_.parts;
-    Sums last = accumulator_->take();
+    Sums last = accumulator_ ? accumulator_->take() : bound_->whole()->analyse(whole, whole_partner);
     if (last.empty()) return;
     if (parts.empty() || filled_ >= block_size_ / 2) return parts.push_back(std::move(last));
     parts.back() = merge(*bound_->analysis, {parts.back(), last});

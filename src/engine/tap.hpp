@@ -17,7 +17,8 @@ class Tap {
   /// NaN marks a missing sample, if the channel has gaps.
   void push(std::span<const double> samples);
   void push_partner(std::span<const double> samples);
-  ReplicaSums finish();
+  /// A WholeSeries analysis is given its samples here, and all others have had them.
+  ReplicaSums finish(std::span<const double> whole, std::span<const double> whole_partner);
   void archive(Archive& a);
 
  private:
@@ -27,7 +28,8 @@ class Tap {
   void cut();
 
   const BoundAnalysis* bound_;
-  std::unique_ptr<Accumulator> accumulator_;  ///< null if this replica is not read
+  bool reads_;  ///< this replica
+  std::unique_ptr<Accumulator> accumulator_;
   std::uint64_t block_size_;
   std::uint64_t filled_ = 0;
   ReplicaSums sums_;
