@@ -1,4 +1,5 @@
 // Asymmetric DFA: windows are sorted by the sign of the linear trend of the channel within them.
+#include <bit>
 #include <cmath>
 
 #include "analyses/fluctuation.hpp"
@@ -15,11 +16,17 @@ class SortedResiduals final : public FluctuationAccumulator {
  private:
   void add(const WindowBatch& batch) override {
     double* sums = values_of(batch.scale);
-    for (std::size_t i = 0; i < batch.residuals.size(); ++i) {
-      if (batch.residuals[i] == 0 || batch.trends[i] == 0) continue;
-      double* side = sums + 2 * static_cast<std::size_t>(batch.trends[i] < 0);
-      side[0] += batch.residuals[i];
-      side[1] += 1;
+    for (const double side : {1.0, -1.0}) {
+      double squares = 0;
+      std::uint64_t count = 0;
+      for (std::size_t i = 0; i < batch.count; ++i) {  // without a branch, since the sides come at random
+        const auto residual = std::bit_cast<std::uint64_t>(batch.residuals[i]);
+        const std::uint64_t own = residual & -static_cast<std::uint64_t>(side * batch.trends[i] > 0);
+        squares += std::bit_cast<double>(own);
+        count += own != 0 ? 1 : 0;
+      }
+      *sums++ += squares;
+      *sums++ += static_cast<double>(count);
     }
   }
 };

@@ -109,8 +109,7 @@ std::size_t Deriver::count_events(std::span<const double> intervals, const Sink&
   Scratch counts;
   const double time = simd::running_sum(intervals, 0, last_, times.data);
   const std::size_t cuts = simd::run_lengths({times.data, intervals.size()}, shape_->dt, counts.data);
-  double closed = std::floor(time / shape_->dt);
-
+  const double closed = std::floor(time / shape_->dt);
   if (closed == static_cast<double>(cuts) && cuts < windows_left()) {
     // No window is empty, so the pieces between the cuts are the counts.
     counts.data[0] += events_;
@@ -118,19 +117,24 @@ std::size_t Deriver::count_events(std::span<const double> intervals, const Sink&
     windows_ += cuts;
     sink({counts.data, cuts});
   } else {
-    std::size_t filled = 0;
-    closed = 0;
-    for (std::size_t i = 0; i < intervals.size(); ++i, ++events_) {
-      if (intervals[i] < 0) throw Failure("an interval between events is negative");
-      while (closed + 1 <= times.data[i] / shape_->dt) {
-        counts.data[filled++] = std::exchange(events_, 0);
-        ++closed;
-        ++windows_;
-        if (filled == Model::block || windows_left() == 0) sink({counts.data, std::exchange(filled, 0)});
-        if (windows_left() == 0) return i;
+    if (simd::extent(intervals).least < 0) throw Failure("an interval between events is negative");
+    std::size_t counted = 0;
+    for (double first = 0; first < closed;) {
+      const double left = std::min(closed - first, static_cast<double>(Model::block));
+      const std::size_t size = std::min(static_cast<std::uint64_t>(left), windows_left());
+      std::fill_n(counts.data, size, 0);
+      counts.data[0] = std::exchange(events_, 0);
+      for (; counted < intervals.size(); ++counted) {
+        const double window = std::max(times.data[counted] / shape_->dt - first, 0.0);
+        if (window >= static_cast<double>(size)) break;
+        ++counts.data[static_cast<std::int64_t>(window)];
       }
+      first += static_cast<double>(size);
+      windows_ += size;
+      sink({counts.data, size});
+      if (windows_left() == 0) return counted;
     }
-    sink({counts.data, filled});
+    events_ += static_cast<double>(intervals.size() - counted);
   }
   last_ = std::max(time - closed * shape_->dt, 0.0);
   return intervals.size();

@@ -195,10 +195,15 @@ void Cells::count(std::span<const double> x) {
   const Binning& b = *binning_;
   constexpr double smallest = std::numeric_limits<double>::min();
   if (b.options_.logarithmic && extent.least < smallest) {
-    std::vector<double> positive;
-    std::ranges::copy_if(x, std::back_inserter(positive), [](double value) { return value >= smallest; });
-    not_positive_ += static_cast<double>(x.size() - positive.size());
-    return count(positive);
+    thread_local std::vector<double> positive;
+    positive.resize(std::max(positive.size(), x.size()));
+    std::size_t kept = 0;
+    for (const double value : x) {  // without a branch, since zeros come at random among counts
+      positive[kept] = value;
+      kept += value >= smallest ? 1 : 0;
+    }
+    not_positive_ += static_cast<double>(x.size() - kept);
+    return count({positive.data(), kept});
   }
   if (edges_.empty() || extent.least < edges_.front() || extent.greatest >= edges_.back()) {
     const double top = cover(extent.least, extent.greatest).top;

@@ -81,16 +81,15 @@ WindowPlan::WindowPlan(std::size_t polynomial_order, std::span<const double> siz
 
 Detrender::Detrender(const WindowPlan& plan, Detail detail, Sink sink)
     : plan_(&plan), detail_(detail), sink_(std::move(sink)), open_(plan.groups.size()) {
-  for (std::size_t run = 0; run < plan.runs.size(); ++run) begin(run, plan.runs[run].start);
+  for (std::size_t lane = 0; lane < open_.size() * max_width; ++lane)
+    begin(lane, static_cast<double>(plan.runs[std::min(lane, plan.runs.size() - 1)].start));
 }
 
-void Detrender::begin(std::size_t run, std::uint64_t start) {
+inline void Detrender::begin(std::size_t run, double start) {
   simd::OpenWindows& open = open_[run / max_width];
-  for (std::size_t lane = run % max_width; lane < max_width; ++lane) {
-    open.end[lane] = static_cast<double>(start > 0 ? start : plan_->runs[run].n);
-    open.whole[lane] = start > 0 ? 0 : 1;
-    open.before[lane] = frame_.level;
-  }
+  open.end[run % max_width] = start > 0 ? start : plan_->groups[run / max_width].n[run % max_width];
+  open.whole[run % max_width] = start > 0 ? 0 : 1;
+  open.before[run % max_width] = frame_.level;
 }
 
 void Detrender::push(std::span<const double> samples) {
@@ -106,17 +105,20 @@ std::uint64_t Detrender::gap(std::uint64_t missing) {
   flush();
   buffer_.clear();
   kept_ = 0;
-  std::uint64_t skipped = 0;
-  const std::vector<simd::OpenWindows> before = std::exchange(open_, std::vector<simd::OpenWindows>(open_.size()));
-  for (std::size_t i = 0; i < plan_->runs.size(); ++i) {
-    const simd::OpenWindows& open = before[i / max_width];
-    const std::uint64_t n = plan_->runs[i].n;
-    const auto end = static_cast<std::uint64_t>(open.end[i % max_width]);
-    const std::uint64_t unopened = end < missing ? (missing - end + n - 1) / n : 0;
-    skipped += unopened + (open.whole[i % max_width] > 0 ? 1 : 0);
-    begin(i, end + unopened * n - missing);
+  const auto length = static_cast<double>(missing);
+  double skipped = 0;
+  for (std::size_t group = 0; group < open_.size(); ++group) {
+    const simd::PerRun ends = open_[group].end;
+    const simd::PerRun whole = open_[group].whole;
+    open_[group] = {};
+    for (std::size_t lane = 0, run = group * max_width; lane < max_width; ++lane, ++run) {
+      const double n = plan_->groups[group].n[lane];
+      const double unopened = ends[lane] < length ? std::ceil((length - ends[lane]) / n) : 0;
+      if (run < plan_->runs.size()) skipped += whole[lane] + unopened;
+      begin(run, ends[lane] + unopened * n - length);
+    }
   }
-  return skipped;
+  return static_cast<std::uint64_t>(skipped);
 }
 
 void Detrender::flush() {

@@ -60,8 +60,8 @@ class Detrender {
   void archive(Archive& a) { a(buffer_, kept_, frame_, open_); }
 
  private:
-  /// Lets a run's next window begin `start` samples from here. Idle lanes after its own follow it.
-  void begin(std::size_t run, std::uint64_t start);
+  /// Lets a run's next window begin `start` samples from here. Idle lanes after the last run repeat it.
+  void begin(std::size_t run, double start);
   void report(std::size_t run, const simd::ClosedWindows& closed) const;
 
   const WindowPlan* plan_;

@@ -74,8 +74,8 @@ void fit_windows(const double* x, std::size_t n, std::size_t count, std::size_t 
 void add_powers(std::span<const double> values, double scale, std::span<const double> q, double* sums) {
   constexpr std::size_t stretch = 256;
   V logs[stretch / width];
-  V powers[stretch / width];
-  V ratios[stretch / width];
+  V powers[stretch / width + 1];
+  V ratios[stretch / width + 1];
   for (; !values.empty(); values = values.subspan(std::min(stretch, values.size()))) {
     const std::size_t size = std::min(stretch, values.size());
     const std::size_t vectors = (size + width - 1) / width;
@@ -91,24 +91,31 @@ void add_powers(std::span<const double> values, double scale, std::span<const do
       for (std::size_t v = 0; v < vectors; ++v) {
         out[v] = exp2_of_product(hn::Clamp(logs[v], hn::Neg(limit), limit), all(exponent / (2 * std::numbers::ln2)));
       }
+      out[vectors - 1] = hn::IfThenElseZero(in_last, out[vectors - 1]);
+      out[vectors] = all(0);
     };
     double step = 0;
     for (std::size_t j = 0; j < q.size(); ++j) {
       const auto continues = [&](std::size_t at, double by) {
-        return at < q.size() && std::abs(q[at] - q[at - 1] - by) < 1e-13;
+        return at < q.size() && std::abs(q[at] - q[at - 1] - by) < 5e-13;  // a range has 13 decimals
       };
       if (j > 0 && !continues(j, step) && continues(j + 1, q[j] - q[j - 1])) {
         step = q[j] - q[j - 1];
         raise(step, ratios);
       }
+      V sum[2] = {all(0), all(0)};
+      const auto add_up = [&](auto power) LONGTAU_LAMBDA {
+        for (std::size_t v = 0; v < vectors; v += 2) {
+          for (std::size_t k = 0; k < 2; ++k) sum[k] = sum[k] + power(v + k);
+        }
+      };
       if (j > 0 && step != 0 && continues(j, step)) {
-        for (std::size_t v = 0; v < vectors; ++v) powers[v] = powers[v] * ratios[v];
+        add_up([&](std::size_t v) LONGTAU_LAMBDA { return powers[v] = powers[v] * ratios[v]; });
       } else {
         raise(q[j], powers);
+        add_up([&](std::size_t v) LONGTAU_LAMBDA { return powers[v]; });
       }
-      V sum = hn::IfThenElseZero(in_last, powers[vectors - 1]);
-      for (std::size_t v = 0; v + 1 < vectors; ++v) sum = sum + powers[v];
-      sums[j] += total(q[j] == 0 ? log_sum : sum);
+      sums[j] += total(q[j] == 0 ? log_sum : sum[0] + sum[1]);
     }
   }
 }
