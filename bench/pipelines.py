@@ -4,7 +4,6 @@
 The two take turns, and each figure is the median of the rounds. A ratio is the baseline's CPU time over ours.
 """
 import argparse
-import os
 import statistics
 import subprocess
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from timed import BUILD, timed
 
 EVENTS = ("{walls: {type: pdf, of: intervals, fold: true, scale: log, fit: [10^-3.5, 0.1]}, "
           "counts: {type: pdf, of: counts, scale: log}, psd: {}}")
@@ -32,7 +32,7 @@ FIVE = list(PIPELINES)[:5]
 
 
 @dataclass
-class Usage:
+class Cost:
     nanoseconds: float  # of CPU time for each step
     megabytes: float
 
@@ -43,18 +43,11 @@ class Bench:
     folder: Path
     rounds: int
 
-    def ours(self, model: str, analyses: str, replicas: int = 1) -> Usage:
+    def ours(self, model: str, analyses: str, replicas: int = 1) -> Cost:
         (self.folder / "it.yaml").write_text(f"replicas: {replicas}\nmodel: {{{model}}}\nanalyses: {analyses}\n")
-        # GNU time is a small parent, so the peak memory is the program's own and not that of Python before exec.
-        command = ["time", "-f", "%M", str(self.build / "longtau"), "run", "it.yaml", "--threads", "1", "--overwrite"]
-        before = os.times()
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        after = os.times()
-        if done.returncode != 0:
-            raise SystemExit(done.stderr)
-        seconds = after.children_user + after.children_system - before.children_user - before.children_system
+        used = timed([str(self.build / "longtau"), "run", "it.yaml", "--threads", "1", "--overwrite"], self.folder)
         with h5py.File(self.folder / "it.h5") as result:
-            return Usage(1e9 * seconds / float(result["steps"][()]), int(done.stderr.split()[-1]) / 1e3)
+            return Cost(1e9 * used.cpu_seconds / float(result["steps"][()]), used.megabytes)
 
     def baseline(self, name: str, length: int, replicas: int) -> float:
         command = [f"{self.build}/bench/bench_baseline", name, str(length), str(replicas), f"{self.build}/wisdom"]
@@ -85,6 +78,7 @@ def few(bench: Bench) -> None:
     for replicas, length, target in ((5, 2**24, "at least 2x"), (1, 2**25, "at least 1x")):
         for name in FIVE:
             bench.compare(name, length, replicas, target)
+        bench.compare("sine", length, replicas, "")
 
 
 def noise(bench: Bench) -> None:
@@ -124,7 +118,7 @@ def memory(bench: Bench) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (many, few, noise, fluctuation, others, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    parser.add_argument("--build", type=Path, default=BUILD)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()

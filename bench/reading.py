@@ -5,13 +5,12 @@ Each rate is a file's size over the CPU time of a whole `longtau run` on one thr
 column, start-up and the writing of the result included. The best of three runs counts.
 """
 import argparse
-import os
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from timed import BUILD, timed
 
 ROWS_AT_ONCE = 100_000
 Row = Callable[[int, str, float], str]
@@ -42,28 +41,19 @@ def write_table(path: Path, row: Row, megabytes: float) -> int:
     return rows
 
 
-def measure(program: Path, folder: Path) -> float:
-    """CPU seconds of one run."""
-    command = [str(program), "run", "read.yaml", "--threads", "1", "--overwrite"]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return float(usage.ru_utime + usage.ru_stime)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", nargs="?", type=Path, default=Path(__file__).parents[1] / "build" / "longtau")
+    parser.add_argument("program", nargs="?", type=Path, default=BUILD / "longtau")
     parser.add_argument("--megabytes", type=float, default=200, help="size of each table")
     arguments = parser.parse_args()
+    command = [str(arguments.program.resolve()), "run", "read.yaml", "--threads", "1", "--overwrite"]
     print(f"{'table':36}{'MB/s':>6}{'ns a row':>10}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "read.yaml").write_text("model: {type: data, file: table.csv}\nanalyses: {moments: {}}\n")
         for title, row in LAYOUTS.items():
             rows = write_table(folder / "table.csv", row, arguments.megabytes)
-            seconds = min(measure(arguments.program.resolve(), folder) for _ in range(3))
+            seconds = min(timed(command, folder).cpu_seconds for _ in range(3))
             rate = (folder / "table.csv").stat().st_size / seconds / 1e6
             print(f"{title:36}{rate:6.0f}{seconds / rows * 1e9:10.1f}", flush=True)
 

@@ -5,18 +5,15 @@ usage: bench/sweeps.py [--program build/longtau] [--repeats 3] [tiny] [points] [
 """
 import argparse
 import contextlib
-import os
 import re
-import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
 import h5py
+from timed import BUILD, timed
 
-MPI_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_plm": "isolated"}
 WALK = "type: langevin, preset: M1, dt: 0.01"
 PERSISTENT = WALK + ", persistence: {order: 7, p: 0.9 - 1.6e-6*(k-1)^3, q: p}"
 EVENT_ANALYSES = "analyses: {walls: {type: pdf, of: intervals, fold: true, scale: log}, pdf: {scale: log}, psd: {}}"
@@ -53,26 +50,13 @@ class Bench:
         output = self.folder / "bench.h5"
         launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
         command = [*launcher, str(self.program), "run", "bench.yaml", "--threads", str(threads)]
-        with tempfile.TemporaryFile("w+") as log:
-            start = time.perf_counter()
-            process = subprocess.Popen(command, cwd=self.folder, env={**os.environ, **MPI_AS_ROOT},
-                                       stdout=subprocess.DEVNULL, stderr=log)
-            workers: dict[str, float] = {}
-            while not (ended := os.wait4(process.pid, os.WNOHANG if watch else 0))[0]:
-                watch_workers(process.pid, workers)
-                time.sleep(0.02)
-            _, status, usage = ended
-            seconds = time.perf_counter() - start
-            log.seek(0)
-            text = log.read()
-        jobs = re.search(r"ran (\d+) job", text)
-        if status != 0 or not jobs:
-            raise SystemExit(f"{' '.join(command)} failed:\n{text}")
+        workers: dict[str, float] = {}
+        used = timed(command, self.folder, (lambda pid: watch_workers(pid, workers)) if watch else None)
+        jobs = int(re.findall(r"ran (\d+) job", used.log)[0])
         with h5py.File(output) as result:
             size = len(result["state/sums"])
         output.unlink()
-        cpu_seconds = usage.ru_utime + usage.ru_stime
-        return Timing(seconds, cpu_seconds, sum(workers.values()), usage.ru_maxrss / 1024, int(jobs[1]), size)
+        return Timing(used.seconds, used.cpu_seconds, sum(workers.values()), used.megabytes, jobs, size)
 
     def best(self, experiment: str, threads: int = 1, ranks: int = 1, watch: bool = False) -> Timing:
         """The run with the least wall time, from start to exit."""
@@ -142,7 +126,7 @@ def memory(bench: Bench) -> None:
 def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {f.__name__: f for f in (tiny, points, master, workers, memory)}
     parser = argparse.ArgumentParser(description="Measures how sweeps scale.")
-    parser.add_argument("--program", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "longtau")
+    parser.add_argument("--program", type=Path, default=BUILD / "longtau")
     parser.add_argument("--repeats", type=int, default=3, help="runs of which the fastest counts")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     arguments = parser.parse_args()
