@@ -8,8 +8,8 @@
 #include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "cli/rows.hpp"
+#include "cli/viewing.hpp"
 #include "core/text.hpp"
-#include "sweep/sweep.hpp"
 
 namespace longtau::cli {
 namespace {
@@ -105,7 +105,7 @@ void write_block(const Result& result, std::size_t point, const Block& block,
 }
 
 int export_curves(const Arguments& arguments, const Catalogue& catalogue) {
-  const Result result = current_result(arguments.text("result"), catalogue, log_warning);
+  const Result result = result_to_view(arguments.text("result"), catalogue);
   const std::vector<Block> blocks = blocks_of(result, arguments.text("analysis"));
   const std::vector<const Variable*> columns = columns_of(blocks);
   const Variable& status = result["status"];

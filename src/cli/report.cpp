@@ -7,13 +7,13 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 
 #include "cli/command.hpp"
 #include "cli/log.hpp"
-#include "hdf5/foreign_file.hpp"
+#include "cli/viewing.hpp"
 #include "hdf5/result_file.hpp"
 #include "longtau/error.hpp"
-#include "sweep/sweep.hpp"
 
 namespace longtau::cli {
 namespace {
@@ -41,13 +41,13 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
   std::vector<report::Source> sources;
   for (const fs::path path : paths) {
     const bool twin = std::ranges::count(paths, path.stem(), [](const fs::path& other) { return other.stem(); }) > 1;
-    sources.push_back({(twin ? path.parent_path().filename() / path.stem() : path.stem()).string(),
-                       current_result(path, catalogue, log_warning)});
+    sources.push_back(
+        {(twin ? path.parent_path().filename() / path.stem() : path.stem()).string(), result_to_view(path, catalogue)});
   }
   const std::string output = arguments.text("output", fs::path(paths.front()).replace_extension(".html"));
-  if (is_hdf5(output))
-    throw InputError(fmt::format("{} is an HDF5 file, which the page would replace; name another with -o", output));
   require_writable(output);
+  if (std::string start; std::ifstream(output) >> std::setw(10) >> start && start != "<!DOCTYPE")
+    throw InputError(fmt::format("{} is some other file, which the page would replace; name another with -o", output));
   std::vector<report::Guide> guides;
   for (const std::string& text : arguments.all("draw")) guides.push_back(parse_guide(text));
 

@@ -1,9 +1,8 @@
 #include "cli/command.hpp"
-#include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "cli/rows.hpp"
+#include "cli/viewing.hpp"
 #include "experiment/tables.hpp"
-#include "sweep/sweep.hpp"
 
 namespace longtau::cli {
 namespace {
@@ -21,7 +20,7 @@ void write_rows(const Result& result, RowWriter::Format format) {
 }
 
 int show(const Arguments& arguments, const Catalogue& catalogue) {
-  const Result result = current_result(arguments.text("result"), catalogue, log_warning);
+  const Result result = result_to_view(arguments.text("result"), catalogue);
   const std::string format = arguments.text("format", "table");
   if (format == "table") {
     print(full_table(result));
