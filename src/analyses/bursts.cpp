@@ -10,6 +10,7 @@
 #include "longtau/error.hpp"
 #include "methods/stretches.hpp"
 #include "numerics/distributions.hpp"
+#include "numerics/power_law.hpp"
 #include "numerics/regression.hpp"
 
 namespace longtau {
@@ -36,29 +37,12 @@ struct BinnedFit {
 /// The likeliest power law between the first and the last of `edges`, given the counts between them. Unlike a line
 /// through the logarithms, it is not biased by thin or empty bins.
 BinnedFit fit_counts(std::span<const double> edges, std::span<const double> counts) {
-  constexpr double steepest = -12, flattest = 4;
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   if (total < 20 || std::ranges::count_if(counts, [](double count) { return count > 0; }) < 3) return {};
-  // Twice the log-likelihood by which the power law falls short of the counts themselves.
-  const auto deviance = [&](double slope) {
-    const auto integral = [&](double t) { return std::expm1((slope + 1) * std::log(t / edges.front())); };
-    const auto mass = [&](std::size_t i) {
-      return std::pow(edges[i] / edges.front(), slope + 1) *
-             std::expm1((slope + 1) * std::log(edges[i + 1] / edges[i]));
-    };
-    double sum = 0;
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (counts[i] > 0) sum += 2 * counts[i] * std::log(counts[i] / total * integral(edges.back()) / mass(i));
-    }
-    return sum;
-  };
-  double low = steepest, high = flattest;
-  while (high - low > 1e-7) {
-    const double left = low + 0.49 * (high - low), right = low + 0.51 * (high - low);
-    deviance(left) < deviance(right) ? high = right : low = left;
-  }
-  if (low == steepest || high == flattest) return {};
-  return {low, chi_squared_tail(std::max(deviance(low), 0.0), static_cast<double>(counts.size() - 2))};
+  std::vector<CountedBin> bins;
+  for (std::size_t i = 0; i < counts.size(); ++i) bins.push_back({{edges[i], edges[i + 1]}, counts[i]});
+  const double slope = likeliest_exponent(bins, false);
+  return {slope, chi_squared_tail(power_law_deviance(bins, slope, false), static_cast<double>(bins.size() - 2))};
 }
 
 class Bursts final : public BlockedSeries {

@@ -21,19 +21,25 @@ double mass(Interval bin, double s, bool integer, double unit) {
 
 }  // namespace
 
-double likeliest_exponent(std::span<const CountedBin> bins, bool integer) {
-  if (std::ranges::count_if(bins, [](const CountedBin& bin) { return bin.count > 0; }) < 2) return not_a_number;
+double power_law_deviance(std::span<const CountedBin> bins, double s, bool integer) {
   const Interval range{bins.front().edges.from, bins.back().edges.to};
   const double unit = std::sqrt(range.from) * std::sqrt(range.to);
-  const double steepest = std::min(40.0, 1200 / std::log(range.to / range.from));  // beyond it the masses overflow
-  const auto misfit = [&](double s) {
-    const double whole = mass(range, s, integer, unit);
-    double sum = 0;
-    for (const CountedBin& bin : bins) {
-      if (bin.count > 0) sum -= bin.count * (std::log(mass(bin.edges, s, integer, unit)) - std::log(whole));
-    }
-    return sum;
-  };
+  double total = 0;
+  for (const CountedBin& bin : bins) total += bin.count;
+  const double whole = std::log(mass(range, s, integer, unit));
+  double sum = 0;
+  for (const CountedBin& bin : bins) {
+    if (bin.count > 0)
+      sum += bin.count * (std::log(bin.count / total) - std::log(mass(bin.edges, s, integer, unit)) + whole);
+  }
+  return 2 * sum;
+}
+
+double likeliest_exponent(std::span<const CountedBin> bins, bool integer) {
+  if (std::ranges::count_if(bins, [](const CountedBin& bin) { return bin.count > 0; }) < 2) return not_a_number;
+  // Beyond it the masses overflow.
+  const double steepest = std::min(40.0, 1200 / std::log(bins.back().edges.to / bins.front().edges.from));
+  const auto misfit = [&](double s) { return power_law_deviance(bins, s, integer); };
   constexpr int bits = 24;
   const double best = boost::math::tools::brent_find_minima(misfit, -steepest, steepest, bits).first;
   return std::abs(best) < 0.999 * steepest ? best : not_a_number;

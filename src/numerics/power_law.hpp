@@ -16,4 +16,7 @@ struct CountedBin {
 /// the law is the discrete one. NaN if the samples lie in fewer than two bins, or s lies outside +-40.
 double likeliest_exponent(std::span<const CountedBin> bins, bool integer);
 
+/// Twice the log-likelihood by which that law with the exponent `s` falls short of the counts themselves.
+double power_law_deviance(std::span<const CountedBin> bins, double s, bool integer);
+
 }  // namespace longtau
