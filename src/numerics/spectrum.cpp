@@ -122,7 +122,7 @@ std::vector<double> SpectrumPlan::densities(std::span<const double> sums) const 
 Periodogram::Periodogram(const SpectrumPlan& plan) : plan_(&plan), levels_(plan.tiers.back().level + 1) {
   for (const SpectrumPlan::Tier& tier : plan.tiers) {
     segments_.push_back(
-        {Fft(Fft::Type::forward, tier.length), latest<Hann, 32>(tier.length), simd::Buffer(2 * tier.length)});
+        {Fft(Fft::Type::forward, tier.length), latest<Hann, 32>(tier.length), simd::Buffer(2 * tier.length, 0)});
   }
 }
 

@@ -30,10 +30,14 @@ struct AlignedAllocator {
   AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
   T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), alignment)); }
   void deallocate(T* data, std::size_t /*count*/) { ::operator delete(data, alignment); }
+  template <class U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
+  }
   bool operator==(const AlignedAllocator&) const = default;
 };
 
-/// Doubles that start on a cache line.
+/// Doubles that start on a cache line. New ones have no value unless one is given.
 using Buffer = std::vector<double, AlignedAllocator<double>>;
 
 }  // namespace longtau::simd
