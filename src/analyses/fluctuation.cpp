@@ -98,9 +98,6 @@ Record FluctuationAnalysis::begin_record(const Sums& sums) const {
 }
 
 PowerLaw FluctuationAnalysis::fit(std::span<const double> fluctuations, const Sums& sums) const {
-  if (std::ranges::any_of(fluctuations, [](double f) { return std::isinf(f); })) {
-    throw Failure("the values are so large that their squares overflow; rescale them");
-  }
   const PowerLaw law(scales_, fluctuations, fit_);
   if (law.points >= 2) return law;
   const LeftOut lost = left_out(sums);

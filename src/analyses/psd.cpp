@@ -73,9 +73,6 @@ class Psd final : public Analysis {
   Record estimate(const Sums& sums) const override {
     std::vector<double> power = plan_.densities(sums.values);
     for (double& density : power) density *= dt_;
-    if (std::ranges::any_of(power, [](double density) { return std::isinf(density); })) {
-      throw Failure("the values are so large that their squares overflow; rescale them");
-    }
     const PowerLaw law(frequencies_, power, fit_);
     const double missing = sums.values.back();
     if (law.points < 2 || power.back() == 0) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/magnitude.hpp"
 #include "engine/summary.hpp"
 
 namespace longtau {
@@ -17,6 +18,7 @@ class Samples final : public Model {
     shape_.dt = dt;
     shape_.opens_with_event = shape_.intervals_first = shape_.single = shape_.integer = true;
     double sum = 0;
+    Interval extremes;
     for (const double x : samples) {
       if (std::isinf(x)) throw InputError("a sample is infinite");
       if (std::isnan(x)) {
@@ -24,8 +26,10 @@ class Samples final : public Model {
       } else {
         shape_.integer = shape_.integer && x == std::floor(x) && std::abs(x) < 0x1p53;
         sum += x;
+        extremes = {std::min(extremes.from, x), std::max(extremes.to, x)};
       }
     }
+    require_squarable(extremes, "the series");
     if (kind == Kind::intervals) shape_.windows = static_cast<std::uint64_t>(std::clamp(sum / dt, 0.0, 0x1p62));
   }
 

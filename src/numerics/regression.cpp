@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "longtau/error.hpp"
 
 namespace longtau {
 namespace {
@@ -71,6 +74,7 @@ LogPoints::LogPoints(std::span<const double> abscissa, std::span<const double> o
 }
 
 PowerLaw::PowerLaw(std::span<const double> abscissa, std::span<const double> ordinate, Interval range) {
+  if (std::ranges::count(ordinate, infinity) > 0) throw Failure("the values are so large that their squares overflow");
   const LogPoints logs(abscissa, ordinate, range);
   line = fit_line(logs.x, logs.y);
   points = logs.x.size();

@@ -37,6 +37,7 @@ struct PowerLaw {
   std::size_t points = 0;
 
   PowerLaw() = default;
+  /// Throws Failure if an ordinate has overflowed.
   PowerLaw(std::span<const double> abscissa, std::span<const double> ordinate, Interval range);
 
   /// Adds the exponent under `name`, the range as `fit_from` and `fit_to`, and the line as `<curve>_fit`.

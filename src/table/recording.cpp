@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/magnitude.hpp"
 #include "longtau/error.hpp"
 #include "longtau/fields.hpp"
 #include "simd/series.hpp"
@@ -20,26 +21,29 @@ constexpr auto is_fraction = [](double x) {
   return std::abs(x) < 0x1p53 ? x != static_cast<double>(static_cast<std::int64_t>(x)) : !std::isnan(x);
 };
 
-/// The least and the greatest of the values that are known.
-Interval extremes_of(const std::vector<double>& values) {
-  Interval all{infinity, -infinity};
+struct Extremes {
+  Interval known{infinity, -infinity};  ///< the least and the greatest of the values that are known
+  bool complete = false;                ///< certainly, all values are finite
+};
+
+Extremes extremes_of(const std::vector<double>& values) {
+  if (values.empty()) return {.complete = true};
   // The sum is finite unless some value is not, which the kernel's minimum might pass over.
-  if (const simd::Extent extent = values.empty() ? simd::Extent{0, 0, not_a_number} : simd::extent(values);
-      std::isfinite(extent.sum))
-    return {extent.least, extent.greatest};
+  if (const simd::Extent extent = simd::extent(values); std::isfinite(extent.sum))
+    return {{extent.least, extent.greatest}, true};
+  Interval all{infinity, -infinity};
   for (const double x : values) all = {std::min(all.from, x), std::max(all.to, x)};
-  return all;
+  return {all};
 }
 
 /// Archives mark missing values with numbers such as -999 or 9999.9. One of those, further from all other values than
 /// they are from each other, would ruin every estimate, and only the user can say what it is.
-void refuse_markers(const Series& series) {
+void refuse_markers(const Series& series, Interval all) {
   const auto is_marker = [](double x) {
     const std::string text = fmt::format("{:.7g}", std::abs(x));
     return (std::abs(x) >= 99 && text.find_first_not_of("9.") == std::string::npos) || x == -32768 ||
            std::abs(x) >= 1e20;
   };
-  const Interval all = extremes_of(series.values);
   for (const double end : {all.from, all.to}) {
     if (!std::isfinite(end) || !is_marker(end)) continue;
     Interval rest{infinity, -infinity};
@@ -58,13 +62,15 @@ void refuse_markers(const Series& series) {
   }
 }
 
-void mark_missing(Series& series, const std::vector<std::string>& missing) {
-  if (series.dates) return;
+Extremes mark_missing(Series& series, const std::vector<std::string>& missing) {
+  if (series.dates) return extremes_of(series.values);
   for (const std::string& word : missing) {
     if (const auto marker = read_number(word, Decimal::point))
       std::ranges::replace(series.values, *marker, not_a_number);
   }
-  if (std::ranges::count(missing, "none") == 0) refuse_markers(series);
+  const Extremes extremes = extremes_of(series.values);
+  if (std::ranges::count(missing, "none") == 0) refuse_markers(series, extremes.known);
+  return extremes;
 }
 
 /// Whether the known values never rise, and whether they never fall.
@@ -144,10 +150,10 @@ void to_intervals(Series& events, std::vector<std::string>& notes) {
   }
 }
 
-void check_values(const Series& series, Content content) {
+void check_values(const Series& series, Content content, bool complete) {
   if (series.name.empty()) return;
   if (std::ranges::all_of(series.values, is_nan)) throw InputError(series.name + " has no values");
-  if (content == Content::samples && simd::all_finite(series.values)) return;
+  if (content == Content::samples && complete) return;
   const auto bad = std::ranges::find_if(series.values, [&](double x) {
     return std::isinf(x) || (content != Content::samples && x < 0) || (content == Content::counts && is_fraction(x));
   });
@@ -159,22 +165,25 @@ void check_values(const Series& series, Content content) {
                                bad - series.values.begin() + 1, expected));
 }
 
-void describe(Recording& recording) {
+void describe(Recording& recording, bool complete) {
   Facts& facts = recording.facts;
   facts.length = recording.first.size();
 
   facts.integer =
       std::ranges::none_of(recording.first, is_fraction) && std::ranges::none_of(recording.second, is_fraction);
-  facts.missing = simd::all_finite(recording.first) ? 0 : std::ranges::count_if(recording.first, is_nan);
-  facts.gaps = facts.missing > 0 || std::ranges::any_of(recording.second, is_nan);
+  facts.missing = complete ? 0 : std::ranges::count_if(recording.first, is_nan);
+  facts.gaps = facts.missing > 0 || (!complete && std::ranges::any_of(recording.second, is_nan));
 }
 
 Recording arrange(Columns columns, Content content, const std::vector<std::string>& missing) {
   Recording recording;
   Facts& facts = recording.facts;
+  bool complete = true;
   for (Series* series : {&columns.first, &columns.second}) {
-    mark_missing(*series, missing);
-    check_values(*series, content == Content::event_times ? Content::samples : content);
+    const Extremes extremes = mark_missing(*series, missing);
+    check_values(*series, content == Content::event_times ? Content::samples : content, extremes.complete);
+    require_squarable(extremes.known, series->name);
+    complete = complete && extremes.complete;
   }
 
   Series& time = content == Content::event_times ? columns.first : columns.time;
@@ -199,7 +208,7 @@ Recording arrange(Columns columns, Content content, const std::vector<std::strin
   facts.notes = std::move(columns.notes);
   recording.first = std::move(columns.first.values);
   recording.second = std::move(columns.second.values);
-  describe(recording);
+  describe(recording, complete && grid.absent == 0);
   if (content == Content::intervals || content == Content::event_times) {
     facts.total = std::accumulate(recording.first.begin(), recording.first.end(), 0.0,
                                   [](double sum, double x) { return std::isnan(x) ? sum : sum + x; });

@@ -42,6 +42,19 @@ def test_standard_input_serves_several_columns(longtau):
     assert list(read(result, "moments_mean")) == [2, 5]
 
 
+def test_looking_at_a_stopped_sweep_leaves_standard_input_alone(longtau):
+    longtau.write("piped.yaml", MOMENTS.format("file: '-', surrogate: shuffle") + "replicas: 1e6")
+    longtau("run", "piped.yaml", "--time-limit", "1ms", input="\n".join(map(str, NOISE)), status=75)
+    with longtau.write("list.txt", "1\n2\n").open() as other:
+        assert "standard input" in longtau("show", "piped.h5", stdin=other, status=2).stderr
+        assert other.read() == "1\n2\n"
+
+
+@pytest.mark.parametrize("unit", [1e-161, 1e200])
+def test_values_that_cannot_be_squared_are_refused(longtau, unit):
+    assert "rescale it" in longtau("analyze", "-", input="\n".join(map(str, unit * NOISE)), status=2).stderr
+
+
 def test_hdf5_datasets(longtau):
     with h5py.File(longtau.folder / "in.h5", "w") as file:
         file["time"] = np.delete(np.arange(4002) / 4, [7, 8])
