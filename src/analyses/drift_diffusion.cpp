@@ -50,7 +50,7 @@ struct Zero {
 };
 
 /// The stable zero of the drift around which most of the series lies. It starts where the drift, summed over the
-/// samples from below, is greatest, and is refined by parabolas through the bins within about a standard deviation.
+/// samples from below, is greatest, and is refined by cubics through the bins within about a standard deviation.
 Zero stable_zero(const Curves& c) {
   std::vector<std::size_t> known;
   double total = 0;
@@ -79,11 +79,11 @@ Zero stable_zero(const Curves& c) {
     for (const std::size_t i : known) {
       const double u = (c.y[i] - zero.y) / reach;
       const double weight = std::sqrt(c.count[i] / total) * std::exp(-u * u / 4);
-      matrix.insert(matrix.end(), {weight, weight * u, weight * u * u});
+      matrix.insert(matrix.end(), {weight, weight * u, weight * u * u, weight * u * u * u});
       target.push_back(weight * c.drift[i]);
     }
-    const std::vector<double> parabola = least_squares(matrix, target);
-    zero = {zero.y - reach * parabola[0] / parabola[1], parabola[1] / reach};
+    const std::vector<double> cubic = least_squares(matrix, target);
+    zero = {zero.y - reach * cubic[0] / cubic[1], cubic[1] / reach};
     if (!(zero.slope < 0 && zero.y > c.y[known.front()] && zero.y < c.y[known.back()])) return {};
   }
   return zero;

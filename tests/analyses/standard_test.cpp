@@ -205,6 +205,13 @@ TEST(DriftDiffusion, RecoversALinearWell) {
   EXPECT_NEAR(r.value("fourth_ratio"), 1, 4 * r.error("fourth_ratio"));
 }
 
+TEST(DriftDiffusion, FindsTheZeroOfACurvedDrift) {
+  const Value model = Value::map({{"type", "langevin"}, {"preset", "M3"}, {"length", 2e7}});
+  const Record r = analyse(simulate(model, 1), of_type("drift_diffusion"), Kind::walk, 0.01);
+  EXPECT_NEAR(r.value("zero"), 1, 4 * r.error("zero"));
+  EXPECT_NEAR(r.value("slope"), -2, 4 * r.error("slope"));
+}
+
 TEST(Patterns, LeaveOutTiesAndGaps) {
   // Signs: + + - 0 + + gap gap - -
   const Record r = analyse(std::vector{0.0, 1.0, 2.0, 1.0, 1.0, 2.0, 3.0, not_a_number, 5.0, 4.0, 3.0},
