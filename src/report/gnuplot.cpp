@@ -219,10 +219,10 @@ std::string canvas(const Figure& figure, std::size_t index) {
       "set rmargin at screen {}\nset bmargin at screen {}\nset tmargin at screen {}\n"
       "set title {} noenhanced offset 0,-0.7\nset tics scale 0.7,0.35\nset xtics offset 0,0.2\nset xlabel offset "
       "0,0.6\n"
-      "set key at screen 0.52, screen {} center bottom vertical maxrows {} Left reverse samplen 2 width -1 "
+      "set key at screen 0.52, screen {} center bottom vertical maxrows {} Left reverse samplen 2 width {} "
       "noenhanced\n",
       width, height, index, figure.cells.empty() ? 0.96 : 0.73, double(below) / double(height), 1 - 28 / double(height),
-      literal(figure.title), 4 / double(height), std::max<std::size_t>(key_rows, 1));
+      literal(figure.title), 4 / double(height), std::max<std::size_t>(key_rows, 1), longest < 5 ? 2 : -1);
 }
 
 }  // namespace
