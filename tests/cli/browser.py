@@ -1,5 +1,6 @@
 """Headless Chromium, driven through the DevTools protocol on a pair of pipes."""
 import json
+import os
 import shutil
 import subprocess
 
@@ -8,9 +9,11 @@ class Browser:
     def __init__(self, profile):
         program = shutil.which("chromium")
         assert program, "the browser test needs chromium; scripts/test installs it"
-        options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--remote-debugging-pipe",
+        options = ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--remote-debugging-pipe",
                    "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
                    f"--user-data-dir={profile}"]
+        if os.geteuid() == 0:  # Chromium refuses to start as root otherwise
+            options.append("--no-sandbox")
         # Chromium reads commands from descriptor 3 and answers on 4.
         command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *options]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
