@@ -131,14 +131,18 @@ def judge(program: str, kind: str, runs: list[Series], folder: Path) -> list[dic
 
 
 def main() -> None:
+    global LENGTH
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100, help="series of each system")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--length", type=int, default=LENGTH, help="samples in a series")
+    parser.add_argument("--only", default="", help="the systems whose names hold this text")
     options = parser.parse_args()
+    LENGTH = options.length
     program = os.environ.get("LONGTAU", str(Path(__file__).resolve().parents[1] / "build" / "longtau"))
 
     print("| System | " + " | ".join(SHARES) + " |\n" + "|---" * (1 + len(SHARES)) + "|")
-    for name, kind, make in SYSTEMS:
+    for name, kind, make in [system for system in SYSTEMS if options.only in system[0]]:
         rng = np.random.default_rng([options.seed, zlib.crc32(name.encode())])
         with tempfile.TemporaryDirectory() as folder:
             rows = judge(program, kind, [make(rng) for _ in range(options.runs)], Path(folder))
