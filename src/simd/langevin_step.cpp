@@ -82,14 +82,18 @@ class Langevin {
  private:
   /// Each word of the generator gives two draws of 31 bits.
   HWY_NOINLINE void toss(std::size_t steps) {
-    for (std::size_t k = 0; k < N; ++k) {
-      Xoshiro coin = coin_[k];
+    constexpr std::size_t together = std::min<std::size_t>(N, 2);  // one alone would wait on itself
+    for (std::size_t first = 0; first < N; first += together) {
+      Xoshiro coins[together];
+      for (std::size_t k = 0; k < together; ++k) coins[k] = coin_[first + k];
       for (std::size_t t = 0; t < steps; t += 2) {
-        const U word = coin.next();
-        draws_[t * N + k] = hn::ShiftRight<33>(word);
-        draws_[(t + 1) * N + k] = word & all_bits(0x7fffffff);
+        for (std::size_t k = 0; k < together; ++k) {
+          const U word = coins[k].next();
+          draws_[t * N + first + k] = hn::ShiftRight<33>(word);
+          draws_[(t + 1) * N + first + k] = word & all_bits(0x7fffffff);
+        }
       }
-      coin_[k] = coin;
+      for (std::size_t k = 0; k < together; ++k) coin_[first + k] = coins[k];
     }
   }
 
