@@ -56,6 +56,8 @@ struct Shape {
   /// All replicas would be the same, as for measured data, so only one is run.
   bool single = false;
   Truth truth;
+  /// A sentence that the user should see before spending time on the run. It is kept among the model's notes too.
+  std::string caution;
 };
 
 /// A rough price, for ordering jobs and for refusing those that cannot fit in memory.

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cli/command.hpp"
+#include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "core/memory.hpp"
 #include "experiment/expectations.hpp"
@@ -56,6 +57,7 @@ int check(const Arguments& arguments, const Catalogue& catalogue) {
                                                 workers == 1 ? "core" : "cores", rough_time(plan.cpu_seconds))});
   rows.push_back({"ranks", fmt::format("there is work for {}", plan.useful_workers)});
   print(aligned(rows));
+  if (!experiment.caution().empty()) log_warning(experiment.caution());
   return exit_done;
 }
 

@@ -76,6 +76,7 @@ PointSummary summarise_point(const Point& point, std::vector<ReplicaResult> repl
     for (std::size_t i = 0; i < replica.tallies.size(); ++i) tallies[i] += replica.tallies[i];
   }
   summary.model = point.model->summarise(summary.steps, tallies);
+  if (!point.shape.caution.empty()) summary.model.notes.push_back(point.shape.caution);
   for (std::size_t i = 0; i < point.analyses.size(); ++i) {
     const BoundAnalysis& bound = point.analyses[i];
     AnalysisSummary& entry = summary.analyses.emplace_back(AnalysisSummary{bound.name, bound.type, bound.channel.name});

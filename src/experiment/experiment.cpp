@@ -154,13 +154,18 @@ class FirstUses {
   std::map<std::pair<std::string, std::string>, std::pair<std::size_t, std::ptrdiff_t>> uses_;
 };
 
-Problems check_point(const Grid& grid, std::size_t index, const Catalogue& catalogue, const Experiment::Visitor& visit,
-                     FirstUses& uses) {
+struct Checked {
+  Problems problems;
+  std::string caution;
+};
+
+Checked check_point(const Grid& grid, std::size_t index, const Catalogue& catalogue, const Experiment::Visitor& visit,
+                    FirstUses& uses) {
   Problems problems;
   const PointSpec spec = spec_of(grid.settings(index), problems);
   check_analysis_names(spec.analyses, problems);
   uses.note(index, spec.analyses);
-  if (is_null(spec.model)) return problems;
+  if (is_null(spec.model)) return {problems};
   std::optional<Point> point;
   try {
     point = bind_point(spec, catalogue);
@@ -173,22 +178,27 @@ Problems check_point(const Grid& grid, std::size_t index, const Catalogue& catal
     }
   }
   if (point && problems.empty() && visit) visit(index, *point);
-  return problems;
+  return {problems, point ? point->shape.caution : ""};
 }
 
 /// Goes in waves, so that the problems come in a fixed order and a large grid that is wrong all over is refused soon.
-void check_points(const Grid& grid, const Catalogue& catalogue, const Experiment::Visitor& visit, FirstUses& uses,
-                  ProblemList& list) {
+/// Returns the first caution.
+std::string check_points(const Grid& grid, const Catalogue& catalogue, const Experiment::Visitor& visit,
+                         FirstUses& uses, ProblemList& list) {
   constexpr std::size_t wave = 1 << 13;
   std::size_t wrong = 0;
+  std::string caution;
   for (std::size_t first = 0; first < grid.size() && wrong < wave; first += wave) {
-    std::vector<Problems> found(std::min(wave, grid.size() - first));
+    std::vector<Checked> found(std::min(wave, grid.size() - first));
     parallel_for(found.size(), [&](std::size_t i) { found[i] = check_point(grid, first + i, catalogue, visit, uses); });
     for (std::size_t i = 0; i < found.size(); ++i) {
-      wrong += found[i].empty() ? 0 : 1;
-      list.add_point(found[i], [&] { return grid.label(first + i); });
+      wrong += found[i].problems.empty() ? 0 : 1;
+      list.add_point(found[i].problems, [&] { return grid.label(first + i); });
+      if (!caution.empty() || found[i].caution.empty()) continue;
+      caution = found[i].caution + (grid.size() > 1 ? " (first at " + grid.label(first + i) + ")" : "");
     }
   }
+  return caution;
 }
 
 /// A lower bound, since curves are no longer on a short series, and all points are padded to the longest.
@@ -258,7 +268,7 @@ Experiment::Experiment(ExperimentSource source, const Catalogue& catalogue,
   if (problems.empty()) check_result_size(*this, prober);
   ProblemList list;
   FirstUses uses;
-  check_points(*grid_, catalogue, prepare && problems.empty() ? prepare(size()) : Visitor(), uses, list);
+  caution_ = check_points(*grid_, catalogue, prepare && problems.empty() ? prepare(size()) : Visitor(), uses, list);
   for (const auto& [point, name] : uses.sorted()) {
     if (std::ranges::count(analysis_names_, name) == 0) analysis_names_.push_back(name);
   }

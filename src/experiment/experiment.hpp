@@ -69,11 +69,14 @@ class Experiment {
   const std::vector<std::string>& analysis_names() const { return analysis_names_; }
   /// The `report:` section, with axes by their names in the result.
   const std::map<std::string, std::string>& report() const { return report_; }
+  /// The first that any point's model gives, with that point; empty if there is none.
+  const std::string& caution() const { return caution_; }
   const Expectations& expectations() const { return *expectations_; }
 
  private:
   ExperimentSource source_;
   std::string title_;
+  std::string caution_;
   std::vector<Axis> axes_;
   std::vector<std::string> analysis_names_;
   std::map<std::string, std::string> report_;

@@ -52,7 +52,19 @@ Shape EventModel::shape() const {
           .ends_by_windows = true,
           .burn_in = static_cast<std::uint64_t>(params_.burn_in),
           .dt = params_.window,
-          .checked = true};
+          .checked = true,
+          .caution = caution()};
+}
+
+// A step of the noise has to beat the drift to leave the lower wall.
+std::string EventModel::caution() const {
+  const double pull = -params_.sigma * dynamics_.push_up * std::pow(boundary_, dynamics_.mu - 1);
+  const double stay = 1 / normal_tail(pull);
+  if (stay <= 1e3) return {};
+  return fmt::format(
+      "At the lower wall the drift is {:.3g} times the noise, so intervals that reach it stick there {}. The theory of "
+      "small steps leaves that out, and the run may take far longer than estimated; raise boundary.",
+      pull, stay > 1e15 ? "for good" : fmt::format("for about {:.1g} events", stay));
 }
 
 Cost EventModel::cost() const { return {1.2 + (dynamics_.mu != 0 ? 0.9 : 0) + (dynamics_.noise_hurst != 0.5 ? 1 : 0)}; }
@@ -101,15 +113,6 @@ Record EventModel::summarise(std::uint64_t steps, std::span<const double> /*tall
         "The replicas together cover only {:.2g} of the time that an interval takes to cross from wall to wall, so the "
         "results depend on how they start; raise sigma or length.",
         crossings));
-  }
-  // A step of the noise has to beat the drift to leave the lower wall.
-  const double pull = -params_.sigma * dynamics_.push_up * std::pow(boundary_, dynamics_.mu - 1);
-  if (const double stay = 1 / normal_tail(pull); stay > 1e3) {
-    record.notes.push_back(
-        fmt::format("At the lower wall the drift is {:.2g} times the noise, so intervals stick there for about {:.1g} "
-                    "events at a time, "
-                    "which the theory of small steps leaves out; raise boundary.",
-                    pull, stay));
   }
   return record;
 }

@@ -61,6 +61,7 @@ class EventModel : public LaneModel<EventState> {
   void step(std::span<EventState* const> states, simd::Rows rows) const override;
   double first_interval(double uniform) const;
   double expected_events() const;
+  std::string caution() const;
 
   EventParams params_;
   EventDynamics dynamics_;

@@ -104,6 +104,7 @@ class Sweep {
     master_->on_failure = [this](const std::string& message) {
       if (++failures_ <= most_failures_told) warn(message);
     };
+    if (master_->simulating() && !survey_->experiment.caution().empty()) warn(survey_->experiment.caution());
     first_fraction_ = master_->progress().fraction;
     points_published_ = store_->points_published();
   }

@@ -247,6 +247,14 @@ def test_check_sizes_a_sweep(longtau):
     assert {"jobs", "memory", "estimated time", "ranks"} < set(lines)
 
 
+def test_a_wall_that_holds_intervals_is_told_of_before_the_run(longtau):
+    longtau.write("a.yaml", "{model: {type: nonlinear_events, length: 100}, sweep: {model.hurst: [0.5, 0.3]}}")
+    for command in ("check", "run"):
+        log = longtau(command, "a.yaml", "--set", "analyses={moments: {}}").stderr
+        assert "stick there for good" in log and "(first at hurst=0.3)" in log
+    assert "stick there" in longtau("show", "a.h5").stdout
+
+
 def test_usage(longtau):
     assert longtau("--version").stdout.startswith("longtau 1.")
     assert "--set" in longtau("run", "--help").stdout
