@@ -109,7 +109,9 @@ def workers(bench: Bench) -> None:
         "one point process of 256 replicas": f"{{replicas: 256, model: {{{events}}}, {EVENT_ANALYSES}}}",
     }
     for name, experiment in cases.items():
-        one, threads, ranks = bench.best(experiment), bench.best(experiment, threads=2), bench.best(experiment, ranks=2)
+        # The three take turns, so that a slow spell of the machine does not fall on one of them alone.
+        rounds = [[bench.once(experiment, *way) for way in ((1, 1), (2, 1), (1, 2))] for _ in range(bench.repeats)]
+        one, threads, ranks = (min(runs, key=lambda run: run.seconds) for runs in zip(*rounds))
         print(f"{name}: {one.seconds:.1f} s on one worker; {one.seconds / threads.seconds:.2f}x on 2 threads and "
               f"{one.seconds / ranks.seconds:.2f}x on 2 ranks (target: 1.9x); CPU time "
               f"{threads.cpu_seconds / one.cpu_seconds:.2f}x and {ranks.cpu_seconds / one.cpu_seconds:.2f}x")
