@@ -7,9 +7,10 @@ import argparse
 import contextlib
 import re
 import tempfile
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+
 
 import h5py
 from timed import BUILD, timed
@@ -27,6 +28,11 @@ class Timing:
     megabytes: float  # of the largest process
     jobs: int
     sums_bytes: int
+
+
+def fastest(runs: Iterable[Timing]) -> Timing:
+    """The run with the least wall time, from start to exit."""
+    return min(runs, key=lambda run: run.seconds)
 
 
 def watch_workers(pid: int, seconds: dict[str, float]) -> None:
@@ -59,9 +65,7 @@ class Bench:
         return Timing(used.seconds, used.cpu_seconds, sum(workers.values()), used.megabytes, jobs, size)
 
     def best(self, experiment: str, threads: int = 1, ranks: int = 1, watch: bool = False) -> Timing:
-        """The run with the least wall time, from start to exit."""
-        runs = [self.once(experiment, threads, ranks, watch) for _ in range(self.repeats)]
-        return min(runs, key=lambda run: run.seconds)
+        return fastest(self.once(experiment, threads, ranks, watch) for _ in range(self.repeats))
 
 
 def seeds(count: int) -> str:
@@ -111,7 +115,7 @@ def workers(bench: Bench) -> None:
     for name, experiment in cases.items():
         # The three take turns, so that a slow spell of the machine does not fall on one of them alone.
         rounds = [[bench.once(experiment, *way) for way in ((1, 1), (2, 1), (1, 2))] for _ in range(bench.repeats)]
-        one, threads, ranks = (min(runs, key=lambda run: run.seconds) for runs in zip(*rounds))
+        one, threads, ranks = map(fastest, zip(*rounds))
         print(f"{name}: {one.seconds:.1f} s on one worker; {one.seconds / threads.seconds:.2f}x on 2 threads and "
               f"{one.seconds / ranks.seconds:.2f}x on 2 ranks (target: 1.9x); CPU time "
               f"{threads.cpu_seconds / one.cpu_seconds:.2f}x and {ranks.cpu_seconds / one.cpu_seconds:.2f}x")
