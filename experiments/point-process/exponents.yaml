@@ -37,6 +37,12 @@ expect:
     when: {type: [fractional_events, markov_events]}
     value: 1/hurst - 2
     within: 0.12
+  alpha_nonlinear:   # H = 0.35 is in nonlinear-walls.yaml
+    label: theory
+    of: walls_slope
+    when: {type: nonlinear_events, hurst: [0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95]}
+    value: 1/hurst - 2
+    within: 0.12
   lambda: {label: theory, of: counts_slope, value: -(1/hurst + 1), within: 0.2}
   beta_fractional: {label: theory, of: psd_slope, when: {type: fractional_events}, value: hurst - 3/2, within: 0.08}
   beta_markov: {label: theory, of: psd_slope, when: {type: markov_events}, value: -(1/hurst + 1)/3, within: 0.08}

@@ -19,12 +19,11 @@ expect:
   model_crossings: {label: several crossing times, above: 4}
   alpha: {label: theory, of: walls_slope, value: 1/hurst - 2, within: 0.12}
   lambda: {label: theory, of: counts_slope, value: -(1/hurst + 1), within: 0.2}
-  beta:   # the paper's line is close, but the spectra are steeper by more than three errors
-    label: 3/2 - H
+  beta: {label: 3/2 - H, of: psd_slope, value: hurst - 3/2, within: 0.08}
+  beta_steeper:   # the paper's line is close, but below its range the spectra are steeper by more than three errors
+    label: steeper than 3/2 - H
     of: psd_slope
     when: {hurst: [0.25, 0.3]}
-    value: hurst - 3/2
-    within: 0.08
     below: hurst - 3/2 - 3*error
   alpha_start: &same
     label: the start does not matter
