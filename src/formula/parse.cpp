@@ -83,7 +83,9 @@ Operation binary(Known known, double (*call)(double, double)) {
 Operation function_call(const mu::SToken& token) {
   if (token.Fun.argc == 2) {
     const auto call = reinterpret_cast<double (*)(double, double)>(token.Fun.cb._pRawFun);
-    return binary(call == power ? Known::power : call == least ? Known::min : Known::max, call);
+    if (call == power) return binary(Known::power, call);
+    if (call == least) return binary(Known::min, call);
+    return binary(call == greatest ? Known::max : Known::other, call);
   }
   const auto call = reinterpret_cast<double (*)(double)>(token.Fun.cb._pRawFun);
   if (call == negative) return {.code = Code::negate};
