@@ -3,6 +3,6 @@
 
 namespace longtau {
 
-inline constexpr const char* version = "1.1.0";
+inline constexpr const char* version = "1.2.0";
 
 }  // namespace longtau

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "longtau/error.hpp"
@@ -14,7 +13,6 @@ namespace longtau::langevin {
 namespace {
 
 using simd::Draw;
-using simd::Opcode;
 
 /// The place of the wall hits among the states of the recurrence.
 constexpr std::size_t hits_state = 1;
@@ -59,8 +57,9 @@ Stepper::Stepper(const Map& map, std::span<const double> up, std::uint64_t steps
   const Expr wall_hits = r.state();
   const Expr normal = r.kept_draw(Draw::normal);
   const auto at_y = [&](const std::string& text) { return Expr::of(Formula(text, {"y"}), {&y, 1}); };
-  const Expr free = y + map.dt * at_y(map.drift) +
-                    sqrt(map.dt * at_y(map.diffusion)) * (up.empty() ? normal : persistent(normal, up));
+  const Expr drifted = y + map.dt * at_y(map.drift);
+  const Expr kick = sqrt(map.dt * at_y(map.diffusion)) * normal;
+  const Expr free = up.empty() ? drifted + kick : r.add_signed(drifted, kick, y, up);
   r.set(y, fold(free, map.low_wall, map.high_wall));
   if (map.has_walls()) {
     // The lanes run a little past the end of a replica.
@@ -70,36 +69,9 @@ Stepper::Stepper(const Map& map, std::span<const double> up, std::uint64_t steps
     r.set(wall_hits, wall_hits + less(0, steps_left) * outside);
     r.set(steps_left, steps_left - 1);
   }
-  if (!up.empty()) r.set(pattern_, Expr::instruction(Opcode::shift_in, {r.next(y), pattern_, y}));
   r.output(y);
   runner_.emplace(r.compile(), Sampling{.samples = steps, .steps_to_a_sample = 1},
                   [map](const Fault& fault) { return explain(map, fault); });
-}
-
-// Entry e of the table holds the chances after the patterns 2 e and 2 e + 1, in units of 2^-31, so that it can be
-// fetched a step before the latest sign is known.
-Expr Stepper::persistent(const Expr& normal, std::span<const double> up) {
-  const auto units = [&](std::size_t pattern) {
-    return static_cast<std::uint64_t>(std::llround(up[pattern] * 0x1p31));
-  };
-  std::vector<std::uint64_t> table(up.size() / 2);
-  for (std::size_t e = 0; e < table.size(); ++e) table[e] = units(2 * e) | units(2 * e + 1) << 32;
-  recurrence_.set_table(std::move(table));
-  chances_ = recurrence_.state();
-  pattern_ = recurrence_.state();
-  recurrence_.set(chances_, Expr::instruction(Opcode::look_up, {pattern_}));
-  const Expr sign = Expr::instruction(Opcode::draw_sign, {pattern_, chances_, recurrence_.draw(Draw::coin)});
-  return Expr::instruction(Opcode::copy_sign, {sign, normal});
-}
-
-LanePath Stepper::start(Rng& rng) const {
-  LanePath path = runner_->start(recurrence_.start(rng));
-  const std::vector<std::uint64_t>& table = runner_->program().table;
-  if (table.empty()) return path;
-  const auto pattern = static_cast<std::uint64_t>(rng.uniform() * 0x1p52);
-  path.lane.values[pattern_->index] = std::bit_cast<double>(pattern);
-  path.lane.values[chances_->index] = std::bit_cast<double>(table[pattern / 2 % table.size()]);
-  return path;
 }
 
 double Stepper::wall_hits(const LanePath& path) { return path.lane.values[hits_state]; }

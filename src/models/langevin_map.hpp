@@ -37,15 +37,11 @@ class Stepper {
   Stepper(const Map& map, std::span<const double> up, std::uint64_t steps, std::uint64_t run_in);
 
   const LaneRunner& runner() const { return *runner_; }
-  LanePath start(Rng& rng) const;
+  LanePath start(Rng& rng) const { return runner_->start(recurrence_.start(rng)); }
   static double wall_hits(const LanePath& path);
 
  private:
-  Expr persistent(const Expr& normal, std::span<const double> up);
-
   Recurrence recurrence_;
-  Expr pattern_;
-  Expr chances_;
   std::optional<LaneRunner> runner_;
 };
 

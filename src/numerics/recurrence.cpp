@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -168,19 +169,16 @@ class Assembler {
   }
 
   void assemble(const Task& task, std::size_t time, bool accumulated) {
-    const bool calls = task.opcode == Opcode::call;
-    simd::Instruction instruction{task.opcode, !accumulated, calls || last_read_.contains(task.result.id())};
+    simd::Instruction instruction{task.opcode, !accumulated, last_read_.contains(task.result.id())};
     const std::array places{&instruction.load, &instruction.a, &instruction.b};
     for (std::size_t i = accumulated ? 1 : 0; i < task.operands.size(); ++i) *places[i] = operand(task.operands[i]);
-    if (calls) {
+    if (task.opcode == Opcode::call) {
       instruction.function = static_cast<std::uint32_t>(program_.functions.size());
       program_.functions.push_back(task.result->function);
     }
     if (instruction.stores) {
-      // A call writes its row before it reads its second operand.
-      rows_[task.result.id()] = row_for(task.result, calls ? time : time + 1);
+      rows_[task.result.id()] = row_for(task.result, time + 1);
       instruction.store = operand(task.result).offset;
-      if (!last_read_.contains(task.result.id())) release(task.result);
     }
     for (const Expr& value : task.operands) {
       if (const auto last = last_read_.find(value.id()); last != last_read_.end() && last->second == time)
@@ -242,11 +240,20 @@ Expr Recurrence::kept_draw(simd::Draw kind) {
   return Expr::draw(draws_.size() - 1);
 }
 
-Program Recurrence::compile() const {
-  Program program{.states = next_.size(), .outputs = outputs_, .table = table_};
+Expr Recurrence::add_signed(const Expr& sum, const Expr& kick, const Expr& followed, std::span<const double> plus) {
+  signs_ = {{}, followed->index, state()->index, state()->index, kept_draw(simd::Draw::coin)->index};
   // Repeating a table changes no entry.
-  for (std::size_t i = 0; !table_.empty() && program.table.size() < Program::small_table; ++i)
-    program.table.push_back(table_[i % table_.size()]);
+  const auto units = [&](std::size_t pattern) {
+    return static_cast<std::uint64_t>(std::llround(plus[pattern % plus.size()] * 0x1p31));
+  };
+  for (std::size_t e = 0; e < std::max(plus.size() / 2, simd::Signs::small_table); ++e)
+    signs_.table.push_back(units(2 * e) | units(2 * e + 1) << 32);
+  const bool product = kick.is(Opcode::multiply);
+  return Expr::instruction(Opcode::add_signed, {sum, product ? kick[0] : 1, product ? kick[1] : kick});
+}
+
+Program Recurrence::compile() const {
+  Program program{.states = next_.size(), .outputs = outputs_, .signs = signs_};
   std::vector<Deviate> draws = draws_;
   for_each_part(next_, [&](const Expr& part) {
     if (part->type == Expr::Type::draw) draws[part->index].kept = true;
@@ -256,6 +263,7 @@ Program Recurrence::compile() const {
     places.push_back(program.draws.size());
     if (deviate.kept) program.draws.push_back(deviate.kind);
   }
+  if (!signs_.table.empty()) program.signs.coin = places[signs_.coin];
   const Assembler assembler(program, next_, Schedule(next_).tasks, std::move(places));
   return program;
 }
@@ -267,6 +275,10 @@ simd::LaneState Recurrence::start(Rng& rng) const {
   for (std::size_t i = 0; i < uniforms.size(); ++i) {
     lane.generator[i / 2] = lane.generator[i / 2] << 32 | static_cast<std::uint64_t>(uniforms[i] * 0x1p32);
   }
+  if (signs_.table.empty()) return lane;
+  const auto pattern = static_cast<std::uint64_t>(rng.uniform() * 0x1p52);
+  lane.values[signs_.before] = pattern % 2 == 1 ? -HUGE_VAL : HUGE_VAL;
+  lane.values[signs_.older] = std::bit_cast<double>(pattern / 2);
   return lane;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "longtau/rng.hpp"
@@ -25,8 +26,12 @@ class Recurrence {
   /// One that is drawn even if nothing uses it, so that the others stay the same when a coefficient passes through 0.
   Expr kept_draw(simd::Draw kind);
 
+  /// `sum` plus or minus the size of `kick`, whose first factor is not negative. `plus` has the chance of a plus after
+  /// each pattern of the steps of `followed`, as in simd::Signs; the first pattern is random. There can be one such
+  /// sum, and the next value of `followed` must depend on it.
+  Expr add_signed(const Expr& sum, const Expr& kick, const Expr& followed, std::span<const double> plus);
+
   void output(const Expr& state) { outputs_.push_back(state->index); }
-  void set_table(std::vector<std::uint64_t> table) { table_ = std::move(table); }
 
   /// Equal parts are worked out once, and products are fused with the sums that they enter.
   simd::Program compile() const;
@@ -43,7 +48,7 @@ class Recurrence {
   std::vector<double> first_;
   std::vector<Deviate> draws_;
   std::vector<std::size_t> outputs_;
-  std::vector<std::uint64_t> table_;
+  simd::Signs signs_;
 };
 
 }  // namespace longtau

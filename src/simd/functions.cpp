@@ -1,5 +1,3 @@
-#include "simd/functions.hpp"
-
 #include <cmath>
 #include <numbers>
 
@@ -9,7 +7,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include "simd/vector-inl.hpp"
+#include "simd/functions-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace longtau::simd::HWY_NAMESPACE {
@@ -34,16 +32,13 @@ HWY_NOINLINE V scalar_fallback(const Operation& operation, V result, Mask valid,
 
 HWY_INLINE Mask between(V x, double low, double high) { return hn::And(x > all(low), x < all(high)); }
 
-/// Replaces each x by `fast(x)`, which is accurate within (low, high) unless it gives NaN.
+/// `fast(x)`, which is accurate within (low, high) unless it gives NaN.
 template <class Fast>
-HWY_NOINLINE void map_within(const Operation& operation, std::span<double> values, double low, double high, Fast fast) {
-  for (std::size_t i = 0; i < values.size(); i += width) {
-    const V x = load(&values[i]);
-    const Mask inside = between(x, low, high);
-    const V result = fast(hn::IfThenElse(inside, x, all(0.5)));
-    const Mask valid = hn::And(inside, result == result);
-    store(HWY_LIKELY(hn::AllTrue(d, valid)) ? result : scalar_fallback(operation, result, valid, x, x), &values[i]);
-  }
+HWY_NOINLINE V within(const Operation& operation, V x, double low, double high, Fast fast) {
+  const Mask inside = between(x, low, high);
+  const V result = fast(hn::IfThenElse(inside, x, all(0.5)));
+  const Mask valid = hn::And(inside, result == result);
+  return HWY_LIKELY(hn::AllTrue(d, valid)) ? result : scalar_fallback(operation, result, valid, x, x);
 }
 
 /// For x >= 0. (1 + 2x) exp(x^2) erfc(x) is a Chebyshev fit in (x - 4) / (x + 4), good to 3e-15 up to x = 27.
@@ -100,25 +95,21 @@ HWY_INLINE V cosh(V x) {
 /// Halves go away from zero, as in std::round.
 HWY_INLINE V round(V x) { return hn::Trunc(x + hn::CopySign(all(0.5 - 0x1p-54), x)); }
 
-HWY_NOINLINE void raise(const Operation& operation, std::span<double> bases, const double* exponents) {
-  for (std::size_t i = 0; i < bases.size(); i += width) {
-    const V x = load(&bases[i]);
-    const V y = load(exponents + i);
-    const Mask positive = between(x, 1e-300, 1e300);
-    const V logarithm = y * hn::Log(d, hn::IfThenElse(positive, x, all(1)));
-    const Mask valid = hn::And(positive, hn::Abs(logarithm) < all(680));
-    const V result = exp2_of_product(hn::IfThenElseZero(valid, logarithm), all(std::numbers::log2e));
-    store(HWY_LIKELY(hn::AllTrue(d, valid)) ? result : scalar_fallback(operation, result, valid, x, y), &bases[i]);
-  }
+HWY_NOINLINE V raise(const Operation& operation, V x, V y) {
+  const Mask positive = between(x, 1e-300, 1e300);
+  const V logarithm = y * hn::Log(d, hn::IfThenElse(positive, x, all(1)));
+  const Mask valid = hn::And(positive, hn::Abs(logarithm) < all(680));
+  const V result = exp2_of_product(hn::IfThenElseZero(valid, logarithm), all(std::numbers::log2e));
+  return HWY_LIKELY(hn::AllTrue(d, valid)) ? result : scalar_fallback(operation, result, valid, x, y);
 }
 
 }  // namespace
 
-void apply_function(const Operation& operation, std::span<double> values, const double* others) {
+V apply_function(const Operation& operation, V first, V second) {
   using Known = Operation::Known;
 #define LONGTAU_CASE(name, low, high, value) \
   case Known::name:                          \
-    return map_within(operation, values, low, high, [](V x) LONGTAU_LAMBDA { return value; })
+    return within(operation, first, low, high, [](V x) LONGTAU_LAMBDA { return value; })
   constexpr double huge = 1e300;
   constexpr double circular = 39000;  // Highway's limit
   switch (operation.known) {
@@ -146,26 +137,12 @@ void apply_function(const Operation& operation, std::span<double> values, const 
     LONGTAU_CASE(round, -0x1p52, 0x1p52, round(x));
     LONGTAU_CASE(sign, -huge, huge, hn::IfThenZeroElse(x == all(0), hn::CopySign(all(1), x)));
     case Known::power:
-      return raise(operation, values, others);
+      return raise(operation, first, second);
     default:  // the machine has instructions for the rest
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = operation.unary != nullptr ? operation.unary(values[i]) : operation.binary(values[i], others[i]);
-      }
+      return scalar_fallback(operation, first, hn::FirstN(d, 0), first, second);
   }
 #undef LONGTAU_CASE
 }
 
 }  // namespace longtau::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace longtau::simd {
-
-HWY_EXPORT(apply_function);
-
-void apply_function(const Operation& operation, std::span<double> x, const double* y) {
-  HWY_DYNAMIC_DISPATCH(apply_function)(operation, x, y);
-}
-
-}  // namespace longtau::simd
-#endif

@@ -8,7 +8,7 @@
 #include <hwy/foreach_target.h>
 
 #include "simd/driver-inl.hpp"
-#include "simd/functions.hpp"
+#include "simd/functions-inl.hpp"
 #include "simd/random-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -86,13 +86,6 @@ HWY_INLINE V fold(V x, V low, V high) {
   return hn::IfThenElse(outside(once), hn::IfThenElse(folded > high, high, folded), once);
 }
 
-HWY_INLINE V draw_sign(U choice, U chances, V coin) {
-  const U units =
-      hn::IfThenElse(hn::TestBit(choice, all_bits(1)), hn::ShiftRight<32>(chances), chances & all_bits(0xffffffff));
-  const V scale = all(0x1p21);  // whose last bit is worth 2^-31
-  return from_bits(units | bits(scale)) - scale - coin;
-}
-
 /// The entry at the low bits of `index`. Among eight vectors, permutations and blends are faster than a gather.
 template <std::size_t Size>
 HWY_INLINE V permuted(const double* table, U index) {
@@ -109,6 +102,56 @@ HWY_INLINE V permuted(const double* table, U index) {
   }
 }
 
+/// Opcode::add_signed. It is one instruction, since each step of a lone replica waits for all of it.
+class SignedSum {
+ public:
+  SignedSum(const Program& program, double* memory)
+      : table_(program.signs.table),
+        followed_(memory + (Program::generator_words + program.signs.followed) * pitch),
+        before_(memory + (Program::generator_words + program.signs.before) * pitch),
+        older_(memory + (Program::generator_words + program.signs.older) * pitch),
+        coins_(memory + (program.fixed_rows + program.signs.coin) * pitch) {}
+
+  /// `cursor` is how many doubles the draws of this step lie beyond those of the first.
+  template <std::size_t N>
+  HWY_INLINE void operator()(V (&x)[N], const double* a, const double* b, std::size_t cursor) const {
+    if (width == 8 && table_.size() == Signs::small_table) {
+      return add(x, a, b, cursor, [table = reinterpret_cast<const double*>(table_.data())](U older) LONGTAU_LAMBDA {
+        return bits(permuted<8 * width>(table, older));
+      });
+    }
+    add(x, a, b, cursor, [table = table_.data(), mask = all_bits(table_.size() - 1)](U older) LONGTAU_LAMBDA {
+      return hn::GatherIndex(du, table, hn::BitCast(di, older & mask));
+    });
+  }
+
+ private:
+  template <std::size_t N, class LookUp>
+  HWY_INLINE void add(V (&x)[N], const double* a, const double* b, std::size_t cursor, LookUp look_up) const {
+    const V scale = all(0x1p21);  // whose last bit is worth 2^-31
+    LONGTAU_UNROLL
+    for (std::size_t k = 0; k < N; ++k) {
+      const std::size_t at = k * width;
+      const V now = load(followed_ + at);
+      const U older = bits(load(older_ + at));
+      const auto rose = hn::RebindMask(du, now > load(before_ + at));
+      store(now, before_ + at);
+      store(from_bits(hn::IfThenElse(rose, older + older + all_bits(1), older + older)), older_ + at);
+      const U both = look_up(older);
+      const U chance =
+          hn::IfThenElse(rose, hn::ShiftRight<32>(both) | bits(scale), (both & all_bits(0xffffffff)) | bits(scale));
+      const V needed = load(coins_ + cursor + at) + all(0x1p-32) + scale;  // the coin, rounded up
+      x[k] = fma(load(a + at), hn::CopySign(load(b + at), from_bits(chance) - needed), x[k]);
+    }
+  }
+
+  std::span<const std::uint64_t> table_;
+  const double* followed_;
+  double* before_;
+  double* older_;
+  const double* coins_;
+};
+
 /// Takes steps on N vectors of lanes. `outputs` is where the first step is recorded.
 template <std::size_t N>
 HWY_NOINLINE void interpret(const Program& program, double* memory, double* outputs, std::size_t steps,
@@ -116,6 +159,7 @@ HWY_NOINLINE void interpret(const Program& program, double* memory, double* outp
   char* const bytes = reinterpret_cast<char*>(memory);
   const std::span<const Instruction> instructions = program.instructions;
   const auto draw_bytes = static_cast<std::uint32_t>(program.draws.size() * pitch * sizeof(double));
+  const SignedSum add_signed(program, memory);
   for (std::uint32_t step = 0, cursor = 0; step < steps; ++step, cursor += draw_bytes) {
     V x[N];
     const auto row = [&](Operand operand) LONGTAU_LAMBDA {
@@ -167,9 +211,9 @@ HWY_NOINLINE void interpret(const Program& program, double* memory, double* outp
         LONGTAU_CASE(at_least, truth(v >= a));
         LONGTAU_CASE(select, hn::IfThenElse(v == all(0), b, a));
         LONGTAU_CASE(fold, fold(v, a, b));
-        LONGTAU_CASE(copy_sign, hn::CopySign(a, v));
-        LONGTAU_CASE(shift_in, from_bits(bits(a) + bits(a) + hn::ShiftRight<63>(bits(b - v))));
-        LONGTAU_CASE(draw_sign, draw_sign(bits(v), bits(a), b));
+        case Opcode::add_signed:
+          add_signed(x, row(instruction.a), row(instruction.b), cursor / sizeof(double));
+          break;
         case Opcode::happens: {
           // No coin is below exp(-23), so the logarithms can nearly always be spared.
           Mask possible = x[0] < all(23);
@@ -182,21 +226,10 @@ HWY_NOINLINE void interpret(const Program& program, double* memory, double* outp
           }
           break;
         }
-        case Opcode::look_up:
-          if (width == 8 && program.table.size() == Program::small_table) {
-            apply([table = reinterpret_cast<const double*>(program.table.data())](V v, V, V)
-                      LONGTAU_LAMBDA { return permuted<8 * width>(table, bits(v)); });
-            break;
-          }
-          apply([table = program.table.data(), mask = all_bits(program.table.size() - 1)](V v, V, V)
-                    LONGTAU_LAMBDA { return from_bits(hn::GatherIndex(du, table, hn::BitCast(di, bits(v) & mask))); });
-          break;
         case Opcode::call: {
-          auto* const result = reinterpret_cast<double*>(bytes + instruction.store);
-          write(result);
-          apply_function(program.functions[instruction.function], {result, N * width}, row(instruction.a));
-          read(result);
-          continue;
+          const Operation& function = program.functions[instruction.function];
+          apply([&](V v, V a, V) LONGTAU_LAMBDA { return apply_function(function, v, a); });
+          break;
         }
         default:
           __builtin_unreachable();

@@ -37,14 +37,11 @@ enum class Opcode : std::uint8_t {
   at_most,
   greater,
   at_least,
-  select,     ///< x != 0 ? a : b
-  fold,       ///< x, mirrored at a and b until it lies between them
-  copy_sign,  ///< the size of a with the sign of x
-  shift_in,   ///< the bits of a moved up by one, with x > b as the lowest
-  look_up,    ///< the entry of Program::table at the low bits of x
-  draw_sign,  ///< positive if the coin b is below a chance: the low (x even) or high 32 bits of a, in units of 2^-31
-  happens,    ///< whether the coin a is below exp(-x)
-  call,       ///< Program::functions[function] of x, and of a if it takes two values
+  select,      ///< x != 0 ? a : b
+  fold,        ///< x, mirrored at a and b until it lies between them
+  add_signed,  ///< x + a |b| or x - a |b|, as Program::signs draws
+  happens,     ///< whether the coin a is below exp(-x)
+  call,        ///< Program::functions[function] of x, and of a if it takes two values
 };
 
 /// A kind of deviate that each lane draws anew at every step.
@@ -64,7 +61,7 @@ struct Operand {
 struct Instruction {
   Opcode opcode = Opcode::keep;
   bool loads = false;   ///< first x = `load`
-  bool stores = false;  ///< afterwards `store` = x; a call always does
+  bool stores = false;  ///< afterwards `store` = x
   std::uint32_t function = 0;
   Operand load;
   Operand a;
@@ -72,12 +69,25 @@ struct Instruction {
   std::uint32_t store = 0;
 };
 
+/// The law of a sign that depends on whether a state rose or fell in each of the last steps. Their pattern has the
+/// latest in bit 0, which is 1 for a rise.
+struct Signs {
+  /// A table of this size is the fastest.
+  static constexpr std::size_t small_table = 64;
+
+  /// Entry e holds the chances of a plus after the patterns 2 e (in its low half) and 2 e + 1, in units of 2^-31, so
+  /// that it can be fetched before the latest step is known. Its size is a power of two, and at least `small_table`.
+  std::vector<std::uint64_t> table;
+  std::size_t followed = 0;  ///< the state
+  std::size_t before = 0;    ///< a state that holds its value before the latest step
+  std::size_t older = 0;     ///< a state whose bits are the pattern without the latest step
+  std::size_t coin = 0;      ///< a draw
+};
+
 /// The rows are, in order: the generator's words, the states, the constants, room for work, and the draws.
 struct Program {
   static constexpr std::size_t max_lanes = 64;
   static constexpr std::size_t generator_words = 4;
-  /// A table of this size is the fastest.
-  static constexpr std::size_t small_table = 64;
   /// Steps in one run of the machine.
   static constexpr std::size_t chunk = 32;
 
@@ -88,7 +98,7 @@ struct Program {
   std::vector<Draw> draws;
   std::vector<std::size_t> outputs;  ///< the states that can be recorded after each step
   std::vector<Operation> functions;
-  std::vector<std::uint64_t> table;  ///< its size is a power of two, and at least `small_table`
+  Signs signs;
 };
 
 /// All that a lane holds between runs. The generator is xoshiro256++.

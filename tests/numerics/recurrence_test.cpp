@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "numerics/distributions.hpp"
-#include "simd/functions.hpp"
 #include "support.hpp"
 
 namespace longtau {
@@ -56,6 +55,24 @@ TEST(Recurrence, GivesWhatTheFormulaGives) {
   });
 }
 
+/// The machine's own function of each pair.
+std::vector<double> applied(const Operation& operation, std::span<const double> x, std::span<const double> y) {
+  Recurrence recurrence;
+  const Exprs states{recurrence.state(), recurrence.state()};
+  recurrence.set(states[0], Expr::instruction(simd::Opcode::call, states, operation));
+  recurrence.output(states[0]);
+  const Program program = recurrence.compile();
+  simd::Machine machine(program, simd::max_width, {.values = {0.5, 0.5}});
+  std::vector<double> values;
+  for (std::size_t i = 0; i < x.size(); i += simd::max_width) {
+    for (std::size_t lane = 0; lane < simd::max_width; ++lane)
+      machine.load(lane, {.values = {x[i + lane], y[i + lane]}});
+    machine.run(simd::max_width, 1);
+    values.insert(values.end(), machine.output(0), machine.output(0) + simd::max_width);
+  }
+  return values;
+}
+
 TEST(Recurrence, FunctionsAgreeWithTheScalarOnes) {
   std::vector<double> x{0, -0.0, 1, -1, 0.5, -0.5, 2.5, -3, 1e-310, 1e308, -720, 720, 4e4, HUGE_VAL, -HUGE_VAL, NAN};
   for (const double scale : {1e-9, 0.05, 0.4, 3.0, 30.0, 300.0}) {
@@ -67,8 +84,7 @@ TEST(Recurrence, FunctionsAgreeWithTheScalarOnes) {
       const Operation& operation = operation_of(static_cast<Known>(f));
       const bool circular =
           operation.known == Known::sin || operation.known == Known::cos || operation.known == Known::tan;
-      std::vector<double> values = x;
-      simd::apply_function(operation, values, exponents.data());
+      const std::vector<double> values = applied(operation, x, exponents);
       for (std::size_t i = 0; i < x.size(); ++i) {
         const double expected =
             operation.unary != nullptr ? operation.unary(x[i]) : operation.binary(x[i], exponents[i]);
