@@ -263,7 +263,10 @@ Program Recurrence::compile() const {
     places.push_back(program.draws.size());
     if (deviate.kept) program.draws.push_back(deviate.kind);
   }
-  if (!signs_.table.empty()) program.signs.coin = places[signs_.coin];
+  if (!signs_.table.empty()) {
+    program.signs.coin = places[signs_.coin];
+    program.signs.follows_sum = next_[signs_.followed].is(Opcode::add_signed);
+  }
   const Assembler assembler(program, next_, Schedule(next_).tasks, std::move(places));
   return program;
 }

@@ -19,8 +19,16 @@ constexpr std::size_t pitch = Program::max_lanes;
 /// Steps for which one kind of deviate is drawn before the next. They are few, so that they stay in the first cache.
 constexpr std::size_t drawn_steps = 8;
 
+// Of the word for two normal deviates, the top 40 bits give the radius and the rest the angle.
+HWY_INLINE V square_of(U word) { return squared_radius(short_log_terms, word); }
+HWY_INLINE V angle_of(U word) { return from_bits(hn::ShiftLeft<40>(word)); }
+HWY_INLINE void normals_of(V square, V angle, V& x, V& y) {
+  point_on_circle<40>(short_sine_terms, short_cosine_terms, hn::Sqrt(square), bits(angle), x, y);
+}
+
 /// Fills the rows of `drawn_steps` steps, `stride` doubles apart, for one vector of lanes. Normal deviates are left
-/// half made, as a squared radius and an angle.
+/// half made, as a squared radius and an angle, or for a lone lane as their word.
+template <bool Lone>
 HWY_INLINE void begin_draw(Draw kind, Xoshiro& generator, double* to, std::size_t stride) {
   const auto pairs = [&](auto first, auto second) LONGTAU_LAMBDA {
     for (std::size_t s = 0; s < drawn_steps; s += 2) {
@@ -34,19 +42,36 @@ HWY_INLINE void begin_draw(Draw kind, Xoshiro& generator, double* to, std::size_
   };
   const auto coin = [](U word) LONGTAU_LAMBDA { return one_to_two(word & all_bits(~0ULL << 32)) - all(1 - 0x1p-33); };
   switch (kind) {
-    case Draw::normal:  // the top 40 bits give the radius, and the rest the angle
-      return pairs([](U word) LONGTAU_LAMBDA { return squared_radius(short_log_terms, word); },
-                   [](U word) LONGTAU_LAMBDA { return from_bits(hn::ShiftLeft<40>(word)); });
+    case Draw::normal:
+      return pairs([](U word) LONGTAU_LAMBDA { return Lone ? from_bits(word) : square_of(word); },
+                   [](U word) LONGTAU_LAMBDA { return angle_of(word); });
     case Draw::coin:
       return pairs(coin, [&](U word) LONGTAU_LAMBDA { return coin(hn::ShiftLeft<32>(word)); });
     case Draw::uniform:
       return singles([](U word) LONGTAU_LAMBDA { return one_to_two(word) - all(1 - 0x1p-53); });
     case Draw::exponential:
-      return singles([](U word) LONGTAU_LAMBDA { return squared_radius(short_log_terms, word) * all(0.5); });
+      return singles([](U word) LONGTAU_LAMBDA { return square_of(word) * all(0.5); });
   }
 }
 
+/// Makes the normal deviates of the first lane alone, a vector of steps at a time, and gives them to every lane.
+HWY_INLINE void finish_lone_normals(double* rows, std::size_t stride) {
+  double pairs[2][Program::chunk / 2];
+  for (std::size_t first = 0; first < Program::chunk / 2; first += width) {
+    V word;
+    V x;
+    V y;
+    load_columns([&](std::size_t i) { return rows + 2 * (first + i) * stride; }, word, x);
+    normals_of(square_of(bits(word)), angle_of(bits(word)), x, y);
+    store(x, pairs[0] + first);
+    store(y, pairs[1] + first);
+  }
+  LONGTAU_UNROLL
+  for (std::size_t s = 0; s < Program::chunk; ++s) store(all(pairs[s % 2][s / 2]), rows + s * stride);
+}
+
 // The two halves of a normal deviate are made in loops of their own, so that neither waits on a long chain.
+template <bool Lone>
 HWY_NOINLINE void draw(const Program& program, double* memory, std::size_t vectors, std::size_t steps) {
   const std::size_t stride = program.draws.size() * pitch;
   double* const rows = memory + program.fixed_rows * pitch;
@@ -56,19 +81,19 @@ HWY_NOINLINE void draw(const Program& program, double* memory, std::size_t vecto
     generator.read(words, pitch);
     for (std::size_t s = 0; s < steps; s += drawn_steps) {
       double* to = rows + s * stride + lane;
-      for (const Draw kind : program.draws) begin_draw(kind, generator, std::exchange(to, to + pitch), stride);
+      for (const Draw kind : program.draws) begin_draw<Lone>(kind, generator, std::exchange(to, to + pitch), stride);
     }
     generator.write(words, pitch);
   }
   for (std::size_t k = 0; k < program.draws.size(); ++k) {
     if (program.draws[k] != Draw::normal) continue;
-    for (std::size_t lane = 0; lane < vectors * width; lane += width) {
+    if (Lone) finish_lone_normals(rows + k * pitch, stride);
+    for (std::size_t lane = 0; !Lone && lane < vectors * width; lane += width) {
       for (std::size_t s = 0; s < steps; s += 2) {
         double* const at = rows + s * stride + k * pitch + lane;
         V x;
         V y;
-        const U angle = bits(load(at + stride));
-        point_on_circle<40>(short_sine_terms, short_cosine_terms, hn::Sqrt(load(at)), angle, x, y);
+        normals_of(load(at), load(at + stride), x, y);
         store(x, at);
         store(y, at + stride);
       }
@@ -102,54 +127,62 @@ HWY_INLINE V permuted(const double* table, U index) {
   }
 }
 
-/// Opcode::add_signed. It is one instruction, since each step of a lone replica waits for all of it.
+/// Opcode::add_signed. Each step of a lone vector waits for it, so there it keeps what it needs next in registers.
+template <std::size_t N>
 class SignedSum {
  public:
   SignedSum(const Program& program, double* memory)
-      : table_(program.signs.table),
-        followed_(memory + (Program::generator_words + program.signs.followed) * pitch),
-        before_(memory + (Program::generator_words + program.signs.before) * pitch),
-        older_(memory + (Program::generator_words + program.signs.older) * pitch),
-        coins_(memory + (program.fixed_rows + program.signs.coin) * pitch) {}
+      : signs_(program.signs),
+        followed_(memory + (Program::generator_words + signs_.followed) * pitch),
+        before_(memory + (Program::generator_words + signs_.before) * pitch),
+        older_(memory + (Program::generator_words + signs_.older) * pitch),
+        coins_(memory + (program.fixed_rows + signs_.coin) * pitch),
+        last_sum_(load(followed_)),
+        last_older_(bits(load(older_))) {}
 
   /// `cursor` is how many doubles the draws of this step lie beyond those of the first.
-  template <std::size_t N>
-  HWY_INLINE void operator()(V (&x)[N], const double* a, const double* b, std::size_t cursor) const {
-    if (width == 8 && table_.size() == Signs::small_table) {
-      return add(x, a, b, cursor, [table = reinterpret_cast<const double*>(table_.data())](U older) LONGTAU_LAMBDA {
-        return bits(permuted<8 * width>(table, older));
+  HWY_INLINE void operator()(V (&x)[N], const double* a, const double* b, std::size_t cursor) {
+    const std::uint64_t* const table = signs_.table.data();
+    if (width == 8 && signs_.table.size() == Signs::small_table) {
+      return add(x, a, b, cursor, [&](U older) LONGTAU_LAMBDA {
+        return bits(permuted<8 * width>(reinterpret_cast<const double*>(table), older));
       });
     }
-    add(x, a, b, cursor, [table = table_.data(), mask = all_bits(table_.size() - 1)](U older) LONGTAU_LAMBDA {
+    add(x, a, b, cursor, [&, mask = all_bits(signs_.table.size() - 1)](U older) LONGTAU_LAMBDA {
       return hn::GatherIndex(du, table, hn::BitCast(di, older & mask));
     });
   }
 
  private:
-  template <std::size_t N, class LookUp>
-  HWY_INLINE void add(V (&x)[N], const double* a, const double* b, std::size_t cursor, LookUp look_up) const {
+  template <class LookUp>
+  HWY_INLINE void add(V (&x)[N], const double* a, const double* b, std::size_t cursor, LookUp look_up) {
     const V scale = all(0x1p21);  // whose last bit is worth 2^-31
     LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) {
       const std::size_t at = k * width;
-      const V now = load(followed_ + at);
-      const U older = bits(load(older_ + at));
-      const auto rose = hn::RebindMask(du, now > load(before_ + at));
+      const V now = N == 1 && signs_.follows_sum ? last_sum_ : load(followed_ + at);
+      const U older = N == 1 ? last_older_ : bits(load(older_ + at));
+      const Mask rose = now > load(before_ + at);
+      last_older_ = hn::IfThenElse(hn::RebindMask(du, rose), older + older + all_bits(1), older + older);
       store(now, before_ + at);
-      store(from_bits(hn::IfThenElse(rose, older + older + all_bits(1), older + older)), older_ + at);
-      const U both = look_up(older);
-      const U chance =
-          hn::IfThenElse(rose, hn::ShiftRight<32>(both) | bits(scale), (both & all_bits(0xffffffff)) | bits(scale));
+      store(from_bits(last_older_), older_ + at);
       const V needed = load(coins_ + cursor + at) + all(0x1p-32) + scale;  // the coin, rounded up
-      x[k] = fma(load(a + at), hn::CopySign(load(b + at), from_bits(chance) - needed), x[k]);
+      const auto kick = [&](U chance) LONGTAU_LAMBDA {
+        return hn::CopySign(load(b + at), from_bits(chance | bits(scale)) - needed);
+      };
+      const U chances = look_up(older);
+      const V chosen = hn::IfThenElse(rose, kick(hn::ShiftRight<32>(chances)), kick(chances & all_bits(0xffffffff)));
+      last_sum_ = x[k] = fma(load(a + at), chosen, x[k]);
     }
   }
 
-  std::span<const std::uint64_t> table_;
+  const Signs& signs_;
   const double* followed_;
   double* before_;
   double* older_;
   const double* coins_;
+  V last_sum_;
+  U last_older_;
 };
 
 /// Takes steps on N vectors of lanes. `outputs` is where the first step is recorded.
@@ -159,7 +192,7 @@ HWY_NOINLINE void interpret(const Program& program, double* memory, double* outp
   char* const bytes = reinterpret_cast<char*>(memory);
   const std::span<const Instruction> instructions = program.instructions;
   const auto draw_bytes = static_cast<std::uint32_t>(program.draws.size() * pitch * sizeof(double));
-  const SignedSum add_signed(program, memory);
+  SignedSum<N> add_signed(program, memory);
   for (std::uint32_t step = 0, cursor = 0; step < steps; ++step, cursor += draw_bytes) {
     V x[N];
     const auto row = [&](Operand operand) LONGTAU_LAMBDA {
@@ -258,7 +291,7 @@ void run_program(const Program& program, double* memory, double* outputs, std::s
     // Few vectors need more steps at once to keep the processor busy.
     const std::size_t steps = std::max(drawn_steps, Program::chunk / vectors);
     for (std::size_t step = 0; step < Program::chunk; step += steps) {
-      draw(program, memory + first, vectors, steps);
+      (lanes == 1 ? draw<true> : draw<false>)(program, memory + first, vectors, steps);
       take(program, memory + first, outputs + step * pitch + first, steps, recorded >> step);
     }
   }

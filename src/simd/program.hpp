@@ -82,6 +82,7 @@ struct Signs {
   std::size_t before = 0;    ///< a state that holds its value before the latest step
   std::size_t older = 0;     ///< a state whose bits are the pattern without the latest step
   std::size_t coin = 0;      ///< a draw
+  bool follows_sum = false;  ///< the next value of `followed` is the signed sum itself
 };
 
 /// The rows are, in order: the generator's words, the states, the constants, room for work, and the draws.
