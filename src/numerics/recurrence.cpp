@@ -106,6 +106,10 @@ class Schedule {
   std::unordered_map<std::uint64_t, bool> added_;
 };
 
+std::uint32_t offset_of(std::size_t row) {
+  return static_cast<std::uint32_t>(row * Program::max_lanes * sizeof(double));
+}
+
 /// Gives each value a row, for as long as something will read it.
 class Assembler {
  public:
@@ -135,9 +139,6 @@ class Assembler {
  private:
   static bool in_accumulator(const std::vector<Task>& tasks, std::size_t t) {
     return t > 0 && tasks[t].operands[0].id() == tasks[t - 1].result.id();
-  }
-  static std::uint32_t offset_of(std::size_t row) {
-    return static_cast<std::uint32_t>(row * Program::max_lanes * sizeof(double));
   }
 
   void read_at(const Expr& value, std::size_t time) {
@@ -241,7 +242,8 @@ Expr Recurrence::kept_draw(simd::Draw kind) {
 }
 
 Expr Recurrence::add_signed(const Expr& sum, const Expr& kick, const Expr& followed, std::span<const double> plus) {
-  signs_ = {{}, followed->index, state()->index, state()->index, kept_draw(simd::Draw::coin)->index};
+  signs_ = {{}, followed->index, state()->index, state()->index};
+  coin_ = kept_draw(simd::Draw::coin)->index;
   // Repeating a table changes no entry.
   const auto units = [&](std::size_t pattern) {
     return static_cast<std::uint64_t>(std::llround(plus[pattern % plus.size()] * 0x1p31));
@@ -263,11 +265,11 @@ Program Recurrence::compile() const {
     places.push_back(program.draws.size());
     if (deviate.kept) program.draws.push_back(deviate.kind);
   }
+  const Assembler assembler(program, next_, Schedule(next_).tasks, places);
   if (!signs_.table.empty()) {
-    program.signs.coin = places[signs_.coin];
+    program.signs.coin = {offset_of(program.fixed_rows + places[coin_]), ~0U};
     program.signs.follows_sum = next_[signs_.followed].is(Opcode::add_signed);
   }
-  const Assembler assembler(program, next_, Schedule(next_).tasks, std::move(places));
   return program;
 }
 

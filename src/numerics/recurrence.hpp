@@ -49,6 +49,7 @@ class Recurrence {
   std::vector<Deviate> draws_;
   std::vector<std::size_t> outputs_;
   simd::Signs signs_;
+  std::size_t coin_ = 0;  ///< the draw of the signs
 };
 
 }  // namespace longtau

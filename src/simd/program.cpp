@@ -127,62 +127,59 @@ HWY_INLINE V permuted(const double* table, U index) {
   }
 }
 
-/// Opcode::add_signed. Each step of a lone vector waits for it, so there it keeps what it needs next in registers.
+/// Opcode::add_signed. It holds its states while it lives, so that a lone vector does not wait for memory.
 template <std::size_t N>
 class SignedSum {
  public:
   SignedSum(const Program& program, double* memory)
-      : signs_(program.signs),
-        followed_(memory + (Program::generator_words + signs_.followed) * pitch),
-        before_(memory + (Program::generator_words + signs_.before) * pitch),
-        older_(memory + (Program::generator_words + signs_.older) * pitch),
-        coins_(memory + (program.fixed_rows + signs_.coin) * pitch),
-        last_sum_(load(followed_)),
-        last_older_(bits(load(older_))) {}
-
-  /// `cursor` is how many doubles the draws of this step lie beyond those of the first.
-  HWY_INLINE void operator()(V (&x)[N], const double* a, const double* b, std::size_t cursor) {
-    const std::uint64_t* const table = signs_.table.data();
-    if (width == 8 && signs_.table.size() == Signs::small_table) {
-      return add(x, a, b, cursor, [&](U older) LONGTAU_LAMBDA {
-        return bits(permuted<8 * width>(reinterpret_cast<const double*>(table), older));
-      });
+      : program_(program), memory_(memory), small_(width == 8 && program.signs.table.size() == Signs::small_table) {
+    for (std::size_t k = 0; k < N; ++k) {
+      before_[k] = load(state(program.signs.before, k));
+      older_[k] = bits(load(state(program.signs.older, k)));
     }
-    add(x, a, b, cursor, [&, mask = all_bits(signs_.table.size() - 1)](U older) LONGTAU_LAMBDA {
-      return hn::GatherIndex(du, table, hn::BitCast(di, older & mask));
-    });
+    last_sum_ = load(state(program.signs.followed, 0));
   }
 
- private:
-  template <class LookUp>
-  HWY_INLINE void add(V (&x)[N], const double* a, const double* b, std::size_t cursor, LookUp look_up) {
+  HWY_INLINE void save() const {
+    for (std::size_t k = 0; k < N; ++k) {
+      store(before_[k], state(program_.signs.before, k));
+      store(from_bits(older_[k]), state(program_.signs.older, k));
+    }
+  }
+
+  HWY_INLINE void operator()(V (&x)[N], const double* a, const double* b, const double* coins) {
+    const auto& table = program_.signs.table;
     const V scale = all(0x1p21);  // whose last bit is worth 2^-31
     LONGTAU_UNROLL
     for (std::size_t k = 0; k < N; ++k) {
-      const std::size_t at = k * width;
-      const V now = N == 1 && signs_.follows_sum ? last_sum_ : load(followed_ + at);
-      const U older = N == 1 ? last_older_ : bits(load(older_ + at));
-      const Mask rose = now > load(before_ + at);
-      last_older_ = hn::IfThenElse(hn::RebindMask(du, rose), older + older + all_bits(1), older + older);
-      store(now, before_ + at);
-      store(from_bits(last_older_), older_ + at);
-      const V needed = load(coins_ + cursor + at) + all(0x1p-32) + scale;  // the coin, rounded up
+      const U older = older_[k];
+      const U chances = HWY_LIKELY(small_)
+                            ? bits(permuted<8 * width>(reinterpret_cast<const double*>(table.data()), older))
+                            : hn::GatherIndex(du, table.data(), hn::BitCast(di, older & all_bits(table.size() - 1)));
+      const V needed = load(coins + k * width) + all(0x1p-32) + scale;  // the coin, rounded up
       const auto kick = [&](U chance) LONGTAU_LAMBDA {
-        return hn::CopySign(load(b + at), from_bits(chance | bits(scale)) - needed);
+        return hn::CopySign(load(b + k * width), from_bits(chance | bits(scale)) - needed);
       };
-      const U chances = look_up(older);
+      const V now = N == 1 && program_.signs.follows_sum ? last_sum_ : load(state(program_.signs.followed, k));
+      const Mask rose = now > before_[k];
+      before_[k] = now;
+      older_[k] = hn::IfThenElse(hn::RebindMask(du, rose), older + older + all_bits(1), older + older);
       const V chosen = hn::IfThenElse(rose, kick(hn::ShiftRight<32>(chances)), kick(chances & all_bits(0xffffffff)));
-      last_sum_ = x[k] = fma(load(a + at), chosen, x[k]);
+      last_sum_ = x[k] = fma(load(a + k * width), chosen, x[k]);
     }
   }
 
-  const Signs& signs_;
-  const double* followed_;
-  double* before_;
-  double* older_;
-  const double* coins_;
+ private:
+  double* state(std::size_t index, std::size_t k) const {
+    return memory_ + (Program::generator_words + index) * pitch + k * width;
+  }
+
+  const Program& program_;
+  double* memory_;
+  bool small_;
+  V before_[N];
+  U older_[N];
   V last_sum_;
-  U last_older_;
 };
 
 /// Takes steps on N vectors of lanes. `outputs` is where the first step is recorded.
@@ -245,7 +242,7 @@ HWY_NOINLINE void interpret(const Program& program, double* memory, double* outp
         LONGTAU_CASE(select, hn::IfThenElse(v == all(0), b, a));
         LONGTAU_CASE(fold, fold(v, a, b));
         case Opcode::add_signed:
-          add_signed(x, row(instruction.a), row(instruction.b), cursor / sizeof(double));
+          add_signed(x, row(instruction.a), row(instruction.b), row(program.signs.coin));
           break;
         case Opcode::happens: {
           // No coin is below exp(-23), so the logarithms can nearly always be spared.
@@ -277,6 +274,7 @@ HWY_NOINLINE void interpret(const Program& program, double* memory, double* outp
       write(std::exchange(to, to + Program::chunk * pitch));
     }
   }
+  if (!program.signs.table.empty()) add_signed.save();
 }
 
 }  // namespace

@@ -77,11 +77,11 @@ struct Signs {
 
   /// Entry e holds the chances of a plus after the patterns 2 e (in its low half) and 2 e + 1, in units of 2^-31, so
   /// that it can be fetched before the latest step is known. Its size is a power of two, and at least `small_table`.
-  std::vector<std::uint64_t> table;
+  std::vector<std::uint64_t, AlignedAllocator<std::uint64_t>> table;
   std::size_t followed = 0;  ///< the state
   std::size_t before = 0;    ///< a state that holds its value before the latest step
   std::size_t older = 0;     ///< a state whose bits are the pattern without the latest step
-  std::size_t coin = 0;      ///< a draw
+  Operand coin;
   bool follows_sum = false;  ///< the next value of `followed` is the signed sum itself
 };
 
