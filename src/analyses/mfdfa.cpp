@@ -94,6 +94,8 @@ class Mfdfa final : public FluctuationAnalysis<WindowPowers> {
   void align(std::span<WindowPowers> parts) const override { align_references(parts, q_); }
 
   std::vector<Sums> read_whole(std::span<const double> samples, std::span<const double> /*partner*/) const override {
+    if (is_sound(samples) && straight_stretches(samples, flat_run_).empty())
+      return with_excerpt(read_in_blocks(*accumulator(), samples, blocks()), samples);
     std::vector<double> series(samples.begin(), samples.end());
     const std::size_t wild = drop_wild(series);
     const auto straight = straight_stretches(series, flat_run_);
@@ -108,11 +110,7 @@ class Mfdfa final : public FluctuationAnalysis<WindowPowers> {
     }
     std::vector<Sums> blocks = read_bridged(series, bridging, wild);
     if (gappy) residuals = with_random_signs(std::move(residuals));
-    const std::span<const double> tested = gappy ? residuals : fluctuating_stretch(series, flat_run_);
-    const auto excerpt =
-        tested.first(std::min(tested.size(), channel().measured ? measured_excerpt : simulated_excerpt));
-    blocks.back().as<WindowPowers>().excerpt.assign(excerpt.begin(), excerpt.end());
-    return blocks;
+    return with_excerpt(std::move(blocks), gappy ? residuals : fluctuating_stretch(series, flat_run_));
   }
 
   Record pool(std::vector<WindowPowers> parts, std::uint64_t replicas) const override {
@@ -136,6 +134,12 @@ class Mfdfa final : public FluctuationAnalysis<WindowPowers> {
   }
 
  private:
+  std::vector<Sums> with_excerpt(std::vector<Sums> blocks, std::span<const double> tested) const {
+    tested = tested.first(std::min(tested.size(), channel().measured ? measured_excerpt : simulated_excerpt));
+    blocks.back().as<WindowPowers>().excerpt.assign(tested.begin(), tested.end());
+    return blocks;
+  }
+
   /// One for each q, and then F^2 itself. The floor is taken to be the same share of each.
   Curves curves(const WindowPowers& sums) const override {
     Curves curves(q_.size() + 1, windows.curve(sums));

@@ -94,12 +94,12 @@ class ScalingAnalysis : public Additive<State> {
             cost.bytes + (gaps ? 34 : 16) * static_cast<double>(this->channel().length)};
   }
 
- private:
   /// Nothing is to be dropped or bridged, so that the series needs no copy.
   bool is_sound(std::span<const double> series) const {
     return !this->channel().gaps && (!drops_wild_ || find_wild_samples(series).empty());
   }
 
+ private:
   bool drops_wild_;
 };
 

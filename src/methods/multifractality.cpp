@@ -153,15 +153,18 @@ std::vector<std::span<const double>> straight_stretches(std::span<const double> 
     std::nth_element(bends.begin(), middle, bends.end());
     const double typical = *middle / 2;
     double unit = typical;
-    for (std::size_t i = 1; i + 1 < series.size(); ++i) {
-      if (bend(i) < unit && bend(i) > rounding * typical) unit = bend(i);
-    }
+    for (const double size : bends) unit = size > rounding * typical ? std::min(unit, size) : unit;
     tolerance = units_of_rounding * unit < coarsest * typical ? units_of_rounding * unit : rounding * typical;
   }
   std::vector<std::span<const double>> stretches;
-  for (std::size_t from = 1, to = 1; from + 1 < series.size(); from = to + 1) {
-    for (to = from; to + 1 < series.size() && bend(to) <= tolerance;) ++to;
-    if (to > from && to - from + 2 >= shortest) stretches.push_back(series.subspan(from - 1, to - from + 2));
+  // A stretch has so many bends in a row, so only one in as many need be looked at.
+  const std::size_t bends_in_shortest = std::max<std::size_t>(shortest, 3) - 2;
+  for (std::size_t to = 1; to + 1 < series.size(); to += bends_in_shortest) {
+    if (!(bend(to) <= tolerance)) continue;
+    std::size_t from = to;
+    while (from > 1 && bend(from - 1) <= tolerance) --from;
+    while (to + 1 < series.size() && bend(to) <= tolerance) ++to;
+    if (to - from >= bends_in_shortest) stretches.push_back(series.subspan(from - 1, to - from + 2));
   }
   return stretches;
 }

@@ -42,7 +42,7 @@ void for_each_piece(std::span<const double> x, Visit visit) {
   }
 }
 
-/// The trimmed mean size of the steps that are not zero, or infinity if they are too few.
+/// The trimmed mean size of the steps that are not zero; infinity if they are too few, and NaN if there are gaps.
 double typical_step(std::span<const double> x) {
   double limit = infinity;
   while (true) {
@@ -58,6 +58,7 @@ double typical_step(std::span<const double> x) {
       largest = std::max(largest, extent.greatest);
       count += steps.size() - (extent.least > 0 ? 0 : std::ranges::count(steps, 0.0));
     });
+    if (std::isnan(sum)) return sum;
     if (count < fewest_steps) return infinity;
     const double mean = sum / static_cast<double>(count);
     if (largest <= trim * mean) return mean;
@@ -101,9 +102,8 @@ bool stands_out(std::span<const double> x, std::size_t at, double limit) {
 }
 
 /// For a series without gaps.
-std::vector<std::size_t> find_among_known(std::span<const double> x, WildRule rule) {
+std::vector<std::size_t> find_among_known(std::span<const double> x, double typical, WildRule rule) {
   if (x.size() <= fewest_steps) return {};
-  const double typical = typical_step(x);
   const double least_limit = rule.threshold * typical;
   const double most = std::max(3.0, rule.greatest_share * static_cast<double>(x.size()));
 
@@ -135,10 +135,10 @@ std::vector<std::size_t> find_among_known(std::span<const double> x, WildRule ru
 
 std::vector<std::size_t> find_wild_samples(std::span<const double> series, WildRule rule) {
   const auto is_known = [](double x) { return !std::isnan(x); };
-  if (simd::all_finite(series)) return find_among_known(series, rule);
+  if (const double typical = typical_step(series); !std::isnan(typical)) return find_among_known(series, typical, rule);
   std::vector<double> known;
   std::ranges::copy_if(series, std::back_inserter(known), is_known);
-  std::vector<std::size_t> places = find_among_known(known, rule);
+  std::vector<std::size_t> places = find_among_known(known, typical_step(known), rule);
   auto place = places.begin();
   for (std::size_t i = 0, rank = 0; place != places.end(); ++i) {
     if (is_known(series[i]) && rank++ == *place) *place++ = i;
