@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
+#include "core/text.hpp"
 #include "experiment/tables.hpp"
 #include "longtau/fields.hpp"
 
@@ -94,9 +94,8 @@ std::string advice(double hurst, double error, double leading, const std::string
 /// Each line after `lead`, and wrapped to fit a screen.
 std::string wrapped(const std::string& sentences, std::string_view lead) {
   constexpr std::size_t width = 110;
-  std::istringstream lines(sentences);
   std::string text;
-  for (std::string line; std::getline(lines, line);) {
+  for (std::string& line : lines_of(sentences)) {
     line.insert(0, lead);
     for (std::size_t cut = 0; line.size() > width && (cut = line.rfind(' ', width)) > lead.size() && cut < width + 1;) {
       text += line.substr(0, cut) + '\n';
@@ -129,8 +128,7 @@ std::string findings(const Result& result, const std::string& analysis) {
 }  // namespace
 
 std::string leading_analysis(const Result& result) {
-  std::istringstream names(result.attribute("analyses"));
-  for (std::string name; names >> name;) {
+  for (const std::string& name : words_of(result.attribute("analyses"))) {
     if (!std::isnan(number(result, name + "_hurst"))) return name;
   }
   return {};
@@ -168,8 +166,7 @@ std::string summary_of(const Result& result) {
   for (const std::string& line : headline_of(result)) text += line + '\n';
   text += what_was_read(result) + wrapped(word(result, "model_failure"), "") +
           wrapped(word(result, "model_notes"), "  ") + '\n';
-  std::istringstream names(result.attribute("analyses"));
-  for (std::string name; names >> name;) text += findings(result, name);
+  for (const std::string& name : words_of(result.attribute("analyses"))) text += findings(result, name);
   return text;
 }
 

@@ -9,6 +9,7 @@
 
 #include "cli/command.hpp"
 #include "cli/log.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "longtau/error.hpp"
 #include "longtau/version.hpp"
@@ -20,9 +21,7 @@ namespace {
 std::string shell_word(const std::string& word) {
   const auto plain = [](unsigned char c) { return std::isalnum(c) || std::strchr("+,-./:=@_", c); };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string text = "'";
-  for (const char c : word) text += c == '\'' ? "'\\''" : std::string(1, c);
-  return text + "'";
+  return "'" + replaced(word, "'", "'\\''") + "'";
 }
 
 void declare(CLI::App& parser, const Option& option) {
@@ -43,9 +42,8 @@ int dispatch(int argc, char** argv, const Catalogue& catalogue) {
   app.require_subcommand(0, 1);
   app.footer(exit_statuses);
   const std::vector<Command> known = commands();
-  std::vector<std::string> names;
+  const std::vector<std::string> names = mapped(known, &Command::name);
   for (const Command& command : known) {
-    names.push_back(command.name);
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
     for (const Option& option : command.options) declare(*parser, option);
   }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "cli/command.hpp"
 #include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "cli/rows.hpp"
 #include "cli/viewing.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 
 namespace longtau::cli {
@@ -23,9 +23,7 @@ struct Block {
 bool is_curve(const Variable& variable) { return !variable.attribute("abscissae").empty(); }
 
 std::vector<const Variable*> abscissae_of(const Result& result, const Variable& curve) {
-  std::vector<const Variable*> found;
-  std::istringstream names(curve.attribute("abscissae"));
-  for (std::string name; names >> name;) found.push_back(&result[name]);
+  auto found = mapped(words_of(curve.attribute("abscissae")), [&](const std::string& name) { return &result[name]; });
   const auto own = std::span(curve.dims).subspan(std::min(result.axes.size(), curve.dims.size()));
   const auto along = [](const Variable* abscissa, const std::string& dim) {
     return !abscissa->dims.empty() && abscissa->dims.back() == dim;

@@ -201,13 +201,9 @@ std::string json_string(const std::string& text) {
 std::string experiment_schema(const Catalogue& catalogue) {
   Json root = Json::parse(frame);
   RunParams params;
-  Fields fields;
-  params.describe(fields);
-  add_fields(root, fields);
+  add_fields(root, fields_of(params));
   SlidingParams sliding;
-  Fields sliding_fields;
-  sliding.describe(sliding_fields);
-  add_fields(root["properties"]["sliding"], sliding_fields);
+  add_fields(root["properties"]["sliding"], fields_of(sliding));
   add_entries(root, root["properties"]["model"], "model", describe_models(catalogue));
   add_entries(root, root["definitions"]["analysis"], "analysis", describe_analyses(catalogue, true));
   for (const Described& step : describe_steps(catalogue)) {

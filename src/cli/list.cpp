@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "engine/descriptions.hpp"
 #include "experiment/tables.hpp"
@@ -9,10 +10,8 @@ namespace longtau::cli {
 namespace {
 
 std::string overview(const char* heading, const std::vector<Described>& entries) {
-  std::vector<std::vector<std::string>> rows;
-  rows.reserve(entries.size());
-  for (const Described& entry : entries) rows.push_back({"  " + entry.name, entry.summary});
-  return fmt::format("{}\n{}\n", heading, aligned(rows));
+  const auto row_of = [](const Described& entry) { return std::vector{"  " + entry.name, entry.summary}; };
+  return fmt::format("{}\n{}\n", heading, aligned(mapped(entries, row_of)));
 }
 
 std::string details(const char* kind, const Described& entry) {

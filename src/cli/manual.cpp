@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "core/lists.hpp"
 #include "engine/descriptions.hpp"
 #include "longtau/version.hpp"
 
@@ -104,10 +105,8 @@ std::string man_page(const Catalogue& catalogue) {
 }
 
 std::string completion(const Catalogue& catalogue) {
-  std::vector<std::string> names;
   std::string cases;
   for (const Command& command : commands()) {
-    names.push_back(command.name);
     std::string flags = "--help";
     std::vector<std::string> words;
     for (const Option& option : command.options) {
@@ -138,7 +137,7 @@ _longtau() {{
 }}
 complete -o default -F _longtau longtau
 )",
-                     fmt::join(names, " "), cases);
+                     fmt::join(mapped(commands(), &Command::name), " "), cases);
 }
 
 int manual(const Arguments& arguments, const Catalogue& catalogue) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <sstream>
 
 #include "cli/command.hpp"
 #include "core/text.hpp"
@@ -164,13 +163,6 @@ Value model_of(const Found& found) {
   return model;
 }
 
-ExperimentSource source_of(const Result& result, const std::string& path) {
-  ExperimentSource source{.text = result.attribute("experiment"), .path = path};
-  std::istringstream lines(result.attribute("sets"));
-  for (std::string line; std::getline(lines, line);) source.sets.push_back(line);
-  return source;
-}
-
 /// Sliding windows are an axis of the result, but none of the sweep.
 std::size_t point_in_sweep(const Result& result, std::size_t point) {
   const std::vector<std::size_t> position = result.position(point);
@@ -208,7 +200,8 @@ int reconstruct(const Arguments& arguments, const Catalogue& /*catalogue*/) {
   const std::size_t point = choose_point(result, arguments);
   require_curves(result, name, point, path);
   const Found found(result, name, point);
-  const Value originals = settings_of(source_of(result, path), point_in_sweep(result, point));
+  const ExperimentSource source{result.attribute("experiment"), path, lines_of(result.attribute("sets"))};
+  const Value originals = settings_of(source, point_in_sweep(result, point));
   Value experiment =
       Value::map({{"title", "Model fitted to " + std::filesystem::path(path).filename().string()}, {"replicas", 40}});
   // The settings of the analyses may use them.

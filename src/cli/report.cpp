@@ -7,7 +7,9 @@
 
 #include "cli/command.hpp"
 #include "cli/log.hpp"
+#include "cli/progress.hpp"
 #include "cli/viewing.hpp"
+#include "core/lists.hpp"
 #include "longtau/error.hpp"
 #include "sweep/output.hpp"
 
@@ -36,10 +38,7 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
   const std::string output = arguments.text("output", fs::path(paths.front()).replace_extension(".html"));
   const Destination target{output, text_kind("page", report::page_signature), paths, true};
   check_output(target);
-  std::vector<report::Guide> guides;
-  for (const std::string& text : arguments.all("draw")) guides.push_back(parse_guide(text));
-
-  const report::Report page = report::make_report(sources, guides);
+  const report::Report page = report::make_report(sources, mapped(arguments.all("draw"), parse_guide));
   write_output(target, page.html);
   if (arguments.has("figures")) {
     const fs::path folder = arguments.text("figures");
@@ -48,8 +47,7 @@ int run(const Arguments& arguments, const Catalogue& catalogue) {
       write_output({folder / picture.name, text_kind("figure", report::picture_signature), paths, true}, picture.svg);
     }
   }
-  log_info(
-      fmt::format("wrote {} with {} figure{}", output, page.pictures.size(), page.pictures.size() == 1 ? "" : "s"));
+  log_info(fmt::format("wrote {} with {}", output, counted(page.pictures.size(), "figure")));
   return exit_done;
 }
 

@@ -7,6 +7,7 @@
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "core/durations.hpp"
+#include "core/text.hpp"
 
 namespace longtau::cli {
 namespace {
@@ -15,9 +16,7 @@ namespace {
 std::string csv_cell(std::string text) {
   if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return '"' + replaced(std::move(text), "\"", "\"\"") + '"';
 }
 
 }  // namespace

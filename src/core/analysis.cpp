@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/jackknife.hpp"
+#include "core/lists.hpp"
 
 namespace longtau {
 namespace {
@@ -46,10 +47,7 @@ void add_jackknife_errors(Record& record, std::span<const Record> without_each) 
   for (const Record& without : without_each) {
     if (matters(record, without)) records.push_back(&without);
   }
-  if (records.size() < 2) {
-    records.clear();
-    for (const Record& without : without_each) records.push_back(&without);
-  }
+  if (records.size() < 2) records = mapped(without_each, [](const Record& without) { return &without; });
   for (Quantity& quantity : record.quantities) {
     if (!quantity.exact && quantity.errors.empty()) quantity.errors = jackknife_errors(quantity, records);
   }

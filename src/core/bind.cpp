@@ -30,7 +30,7 @@ struct Reader {
   const std::string& prefix;
   const Parameters& parameters;
 
-  std::string name() const { return prefix + (prefix.empty() || field.name.empty() ? "" : ".") + field.name; }
+  std::string name() const { return joined({prefix, field.name}, "."); }
   std::optional<double> number(const Value& item) const { return to_number(with_parameters(item, parameters)); }
 
   [[noreturn]] void refuse() const {
@@ -170,96 +170,83 @@ struct Reader {
   }
 };
 
-class Binder {
- public:
-  Binder(const Fields& fields, const std::string& prefix, const std::string& owner, std::vector<Problem>& problems,
-         const std::vector<std::string>& ignored, const Parameters& parameters)
-      : fields_(fields),
-        prefix_(prefix),
-        owner_(owner),
-        problems_(problems),
-        ignored_(ignored),
-        parameters_(parameters) {}
+struct Binder {
+  const Fields& fields;
+  const std::string& prefix;
+  const std::string& owner;
+  std::vector<Problem>& problems;
+  const std::vector<std::string>& ignored;
+  const Parameters& parameters;
+  std::vector<const Field*> given;
 
   /// `group` is empty or a nested key with its dot, such as "persistence.".
   void read_map(const Value& map, const std::string& group) {
     if (map.type == Value::Type::null || (!group.empty() && lowercase(map.text) == "none")) return;
     if (map.type != Value::Type::map) {
-      const std::string name = full_name(group.substr(0, group.size() - 1));
-      problems_.push_back({map.where, fmt::format("{} is {}; expected a map with the keys {}", name, shortened(map),
-                                                  fmt::join(keys_in(group), ", "))});
+      const std::string name = joined({prefix, group.substr(0, group.size() - 1)}, ".");
+      problems.push_back({map.where, fmt::format("{} is {}; expected a map with the keys {}", name, shortened(map),
+                                                 fmt::join(keys_in(group), ", "))});
       return;
     }
     for (const Value& item : map.items) read_item(item, group);
   }
 
-  void report_missing(const Location& where) {
-    for (const Field& field : fields_) {
-      if (!field.is_required || std::ranges::count(given_, &field) > 0) continue;
-      const std::string key = full_name(field.name);
-      problems_.push_back({where, fmt::format("{} is missing; expected {}", key, expectation_of(field)), false, key});
-    }
-  }
-
- private:
   void read_item(const Value& item, const std::string& group) {
     const std::string name = group + item.key;
-    if (std::ranges::count(ignored_, name) > 0) return;
-    if (const auto field = std::ranges::find(fields_, name, &Field::name); field != fields_.end()) {
+    if (std::ranges::count(ignored, name) > 0) return;
+    if (const auto field = std::ranges::find(fields, name, &Field::name); field != fields.end()) {
       read_field(*field, item);
     } else if (!keys_in(name + ".").empty()) {
       read_map(item, name + ".");
     } else {
-      problems_.push_back({item.where,
-                           fmt::format("unknown key '{}' for {}{}", name, owner_, suggestion(item.key, keys_in(group))),
-                           true});
+      problems.push_back({item.where,
+                          fmt::format("unknown key '{}' for {}{}", name, owner, suggestion(item.key, keys_in(group))),
+                          true});
     }
   }
 
   void read_field(const Field& field, const Value& item) {
     if (item.type == Value::Type::null) return;
-    if (std::ranges::count(given_, &field) > 0) {
-      problems_.push_back({item.where, full_name(field.name) + " is given twice"});
-    }
-    given_.push_back(&field);
+    const Reader reader{field, item, prefix, parameters};
+    if (std::ranges::count(given, &field) > 0) problems.push_back({item.where, reader.name() + " is given twice"});
+    given.push_back(&field);
     try {
-      std::visit(Reader{field, item, prefix_, parameters_}, field.target);
+      std::visit(reader, field.target);
     } catch (const InputError& error) {
-      problems_.insert(problems_.end(), error.problems().begin(), error.problems().end());
+      problems.insert(problems.end(), error.problems().begin(), error.problems().end());
     }
   }
 
   std::vector<std::string> keys_in(const std::string& group) const {
-    std::vector<std::string> keys = group.empty() ? ignored_ : std::vector<std::string>();
-    for (const Field& field : fields_) {
+    std::vector<std::string> keys = group.empty() ? ignored : std::vector<std::string>();
+    for (const Field& field : fields) {
       if (!field.name.starts_with(group)) continue;
       std::string key = field.name.substr(group.size(), field.name.find('.', group.size()) - group.size());
       if (std::ranges::count(keys, key) == 0) keys.push_back(std::move(key));
     }
     return keys;
   }
-
-  std::string full_name(const std::string& name) const {
-    return prefix_.empty() || name.empty() ? prefix_ + name : prefix_ + "." + name;
-  }
-
-  const Fields& fields_;
-  const std::string& prefix_;
-  const std::string& owner_;
-  std::vector<Problem>& problems_;
-  const std::vector<std::string>& ignored_;
-  const Parameters& parameters_;
-  std::vector<const Field*> given_;
 };
 
 }  // namespace
 
+Value scalar_at(const std::string& text, const Location& where) {
+  Value value(text);
+  value.where = where;
+  return value;
+}
+
 void bind_fields(const Fields& fields, const Value& settings, const std::string& prefix, const std::string& owner,
                  std::vector<Problem>& problems, const std::vector<std::string>& ignored,
                  const Parameters& parameters) {
-  Binder binder(fields, prefix, owner, problems, ignored, parameters);
+  Binder binder{fields, prefix, owner, problems, ignored, parameters};
   binder.read_map(settings, "");
-  binder.report_missing(settings.where);
+  for (const Field& field : fields) {
+    if (!field.is_required || std::ranges::count(binder.given, &field) > 0) continue;
+    const std::string key = joined({prefix, field.name}, ".");
+    problems.push_back(
+        {settings.where, fmt::format("{} is missing; expected {}", key, expectation_of(field)), false, key});
+  }
 }
 
 }  // namespace longtau

@@ -11,6 +11,17 @@
 
 namespace longtau {
 
+/// The schema of `params`, which points into them.
+template <class Params>
+Fields fields_of(Params& params) {
+  Fields fields;
+  params.describe(fields);
+  return fields;
+}
+
+/// Text that is blamed on `where`.
+Value scalar_at(const std::string& text, const Location& where);
+
 /// Fills the members behind `fields` from the map `settings`, and adds to `problems` all that is wrong: unknown keys,
 /// missing ones, wrong types and values out of range. `prefix` starts each key in messages ("model"), and `owner`
 /// says whose keys they are ("model 'fbm'"). Keys in `ignored` belong to the caller.

@@ -2,16 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/lists.hpp"
+#include "core/text.hpp"
+
 namespace longtau {
-namespace {
-
-std::string lines_of(const std::vector<Problem>& problems) {
-  std::string text;
-  for (const Problem& problem : problems) text += (text.empty() ? "" : "\n") + to_string(problem);
-  return text;
-}
-
-}  // namespace
 
 std::string to_string(const Problem& problem) {
   std::string place = problem.where.file;
@@ -21,7 +15,7 @@ std::string to_string(const Problem& problem) {
 }
 
 InputError::InputError(std::vector<Problem> problems)
-    : std::runtime_error(lines_of(problems)), problems_(std::move(problems)) {}
+    : std::runtime_error(joined(mapped(problems, to_string), "\n")), problems_(std::move(problems)) {}
 
 InputError::InputError(const std::string& message) : InputError(Location{}, message) {}
 

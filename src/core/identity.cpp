@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/bind.hpp"
+#include "core/text.hpp"
 #include "formula/formula.hpp"
 
 namespace longtau {
@@ -85,16 +86,17 @@ void add_field(const Field& field, const Field& fallback, const std::string& pre
   if (meaning != std::visit(Meaning{fallback}, fallback.target)) identity.meaning += key + '=' + meaning + '\n';
 }
 
+std::optional<double> constant_in(const std::string& formula) {
+  return !formula.empty() && names_in(formula).empty() ? to_number(formula) : std::nullopt;
+}
+
 std::optional<double> number_of(const Field& field) {
   return std::visit(
       [&]<class T>(const T& target) -> std::optional<double> {
         if constexpr (std::is_same_v<T, Table*>) {
-          return names_in(target->formula).empty() && !target->formula.empty() ? to_number(target->formula)
-                                                                               : std::nullopt;
+          return constant_in(target->formula);
         } else if constexpr (std::is_same_v<T, std::string*>) {
-          const bool numeric =
-              (field.is_formula || field.takes_number) && !target->empty() && names_in(*target).empty();
-          return numeric ? to_number(*target) : std::nullopt;
+          if (field.is_formula || field.takes_number) return constant_in(*target);
         } else if constexpr (!std::is_same_v<T, bool*> &&
                              std::is_constructible_v<std::optional<double>, decltype(*target)>) {
           return *target;
@@ -106,16 +108,13 @@ std::optional<double> number_of(const Field& field) {
 
 void add_number(const Field& field, const std::string& prefix, std::map<std::string, double>& numbers) {
   const std::string own = field.name.substr(field.name.rfind('.') + 1);
-  const auto joined = [](const std::string& a, const std::string& b) {
-    return a + (a.empty() || b.empty() ? "" : "_") + b;
-  };
   if (const FieldGroup* group = group_of(field)) {
     for (const auto& [name, fields] : group->items()) {
-      const std::string path = joined(prefix, group->named && prefix.empty() ? name : joined(own, name));
+      const std::string path = group->named && prefix.empty() ? name : joined({prefix, own, name}, "_");
       for (const Field& item : fields) add_number(item_field(field, item), path, numbers);
     }
   } else if (const auto number = number_of(field)) {
-    numbers.emplace(joined(prefix, own), *number);
+    numbers.emplace(joined({prefix, own}, "_"), *number);
   }
 }
 

@@ -97,10 +97,8 @@ std::optional<double> to_number(const Value& value) {
 
 std::vector<double> expand_range(const Value& written, const std::string& name, bool logarithmic) {
   Range range;
-  Fields fields;
-  range.describe(fields);
   std::vector<Problem> problems;
-  bind_fields(fields, written, name, "a range", problems);
+  bind_fields(fields_of(range), written, name, "a range", problems);
   if (!problems.empty()) throw InputError(std::move(problems));
 
   if (range.step && !range.count && range.scale != "log") return stepped(range, *range.step, written, name);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "formula/formula.hpp"
 
@@ -44,18 +45,14 @@ class Resolver {
         throw FormulaError(
             fmt::format("it is part of the cycle {} -> {}", fmt::join(first, pending_.end(), " -> "), name));
       const Value* used = section_.find(name);
-      if (used == nullptr) throw FormulaError(fmt::format("unknown name '{}'{}", name, suggestion(name, names())));
+      if (used == nullptr)
+        throw FormulaError(
+            fmt::format("unknown name '{}'{}", name, suggestion(name, mapped(section_.items, &Value::key))));
       resolve(*used);
     }
     const double number = Formula(with_parameters(item, numbers_).text)();
     if (!std::isfinite(number)) throw FormulaError(fmt::format("it comes to {}", number));
     return number;
-  }
-
-  std::vector<std::string> names() const {
-    std::vector<std::string> all(section_.items.size());
-    std::ranges::transform(section_.items, all.begin(), &Value::key);
-    return all;
   }
 
   const Value& section_;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/durations.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "longtau/error.hpp"
 #include "longtau/fields.hpp"
@@ -46,9 +47,8 @@ const Variable* Result::find(std::string_view name) const {
 
 const Variable& Result::operator[](std::string_view name) const {
   if (const Variable* found = find(name)) return *found;
-  std::vector<std::string> names(variables.size());
-  std::ranges::transform(variables, names.begin(), &Variable::name);
-  throw InputError("the result has no '" + std::string(name) + "'" + suggestion(name, names));
+  throw InputError("the result has no '" + std::string(name) + "'" +
+                   suggestion(name, mapped(variables, &Variable::name)));
 }
 
 const std::string& Result::attribute(const std::string& key) const { return text_at(attributes, key); }

@@ -13,6 +13,22 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
 
 std::string lowercase(std::string_view text);
 
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+/// The number of characters in UTF-8.
+std::size_t width_of(std::string_view text);
+
+std::vector<std::string> words_of(const std::string& text);
+std::vector<std::string> lines_of(std::string_view text);
+
+/// Those of `parts` that are not empty.
+template <class Parts = std::vector<std::string>>
+std::string joined(const Parts& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) text.append(text.empty() || part.empty() ? "" : separator).append(part);
+  return text;
+}
+
 /// The shortest text that reads back as the same number.
 std::string number_text(double number);
 

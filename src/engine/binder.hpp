@@ -11,6 +11,7 @@
 
 #include "core/bind.hpp"
 #include "core/identity.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "engine/point.hpp"
 
@@ -39,11 +40,9 @@ struct Binder {
     const auto found =
         std::ranges::find(entries, lowercase(text), [](const Item& item) { return lowercase(item.name); });
     if (found != entries.end()) return &*found;
-    std::vector<std::string> known(entries.size());
-    std::ranges::transform(entries, known.begin(), &Item::name);
     const std::string missing = text.empty() ? what + ".type" : "";
     const std::string fault = text.empty() ? missing + " is missing" : fmt::format("unknown {} '{}'", what, text);
-    problems.push_back({name.where, fault + suggestion(text, known), false, missing});
+    problems.push_back({name.where, fault + suggestion(text, mapped(entries, &Item::name)), false, missing});
     return nullptr;
   }
 

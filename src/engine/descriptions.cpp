@@ -63,9 +63,7 @@ std::vector<Described> describe_analyses(const Catalogue& catalogue, bool with_c
 
 Described describe_common() {
   const auto params = std::make_shared<CommonAnalysisParams>();
-  Described common{.defaults = params};
-  params->describe(common.fields);
-  return common;
+  return {.fields = fields_of(*params), .defaults = params};
 }
 
 Rows parameter_rows(const Fields& fields) {

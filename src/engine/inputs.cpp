@@ -98,9 +98,7 @@ bool Inputs::append(Input& input, const Value& steps, const std::string& prefix,
   if (steps.type == Value::Type::scalar) return append_step(input, steps, {}, prefix, from_prepare);
   return std::ranges::all_of(steps.items, [&](const Value& item) {
     if (steps.type == Value::Type::list) return append(input, item, prefix, from_prepare);
-    Value name(item.key);
-    name.where = item.where;
-    return append_step(input, name, item, prefix, from_prepare);
+    return append_step(input, scalar_at(item.key, item.where), item, prefix, from_prepare);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/lists.hpp"
 #include "engine/replica.hpp"
 #include "simd/targets.hpp"
 
@@ -74,8 +75,7 @@ double Job::progress() const {
 
 void Job::archive(Archive& archive) {
   State& s = *state_;
-  std::vector<std::uint64_t> indices(s.active.size());
-  std::ranges::transform(s.active, indices.begin(), &Replica::index);
+  std::vector<std::uint64_t> indices = mapped(s.active, &Replica::index);
   archive(s.started, s.finished, indices);
   if (archive.restoring()) {
     if (indices.size() > s.lanes || s.started > s.count) throw Failure("the checkpoint is of another job");

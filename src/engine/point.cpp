@@ -14,10 +14,8 @@ constexpr int engine_revision = 2;
 
 /// The `type` of a model or an analysis, or else `fallback`, with the place to blame.
 Value type_of(const Value& settings, const std::string& fallback) {
-  if (const Value* type = settings.find("type")) return *type;
-  Value name(fallback);
-  name.where = settings.where;
-  return name;
+  const Value* type = settings.find("type");
+  return type != nullptr ? *type : scalar_at(fallback, settings.where);
 }
 
 void bind_model(const PointSpec& spec, const std::string& key, Binder& binder, Point& point) {
@@ -48,9 +46,7 @@ void bind_model(const PointSpec& spec, const std::string& key, Binder& binder, P
 
 void bind_sliding(const Value& settings, Binder& binder, Inputs& inputs, Point& point) {
   SlidingParams params;
-  Fields fields;
-  params.describe(fields);
-  bind_fields(fields, settings, "sliding", "sliding", binder.problems, {}, binder.parameters);
+  bind_fields(fields_of(params), settings, "sliding", "sliding", binder.problems, {}, binder.parameters);
   const std::optional<Input> base = binder.problems.empty() ? inputs.bind({}, {}) : std::nullopt;
   if (base)
     binder.attempt(settings, "sliding",

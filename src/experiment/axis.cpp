@@ -1,6 +1,6 @@
 #include "experiment/axis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 #include <set>
 
 #include "core/bind.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 
 namespace longtau {
@@ -62,9 +63,7 @@ std::string tail_of(std::string key, std::size_t parts) {
 std::string comparable(const Value& value) {
   if (const auto number = to_number(value)) return number_text(*number + 0.0);
   if (!is_list(value)) return lowercase(to_string(value));
-  std::string text;
-  for (const Value& item : value.items) text += (text.empty() ? "" : ", ") + comparable(item);
-  return "[" + text + "]";
+  return fmt::format("[{}]", fmt::join(mapped(value.items, comparable), ", "));
 }
 
 SweepAxis::SweepAxis(const Value& entry) : Axis{.name = entry.key, .key = entry.key}, where_(entry.where) {
@@ -77,8 +76,7 @@ SweepAxis::SweepAxis(const Value& entry) : Axis{.name = entry.key, .key = entry.
   }
   if (is_range(entry)) {
     numbers = expand_range(entry, "sweep." + key);
-    labels.resize(numbers.size());
-    std::ranges::transform(numbers, labels.begin(), number_text);
+    labels = mapped(numbers, number_text);
     if (std::ranges::adjacent_find(numbers) != numbers.end()) {
       problems.push_back({where_, fmt::format("sweep.{} repeats a value; its ends are too close together", key)});
     }
@@ -106,8 +104,7 @@ SweepAxis::SweepAxis(const Value& split, const std::vector<std::string>& values)
   const auto add = [&](std::string label, const std::string& value) {
     indices_.emplace(label, labels.size());
     labels.push_back(std::move(label));
-    values_.emplace_back(value).key = key;
-    values_.back().where = where_;
+    values_.emplace_back(scalar_at(value, where_)).key = key;
   };
   if (ordered.size() < values.size()) {
     for (const std::string& value : values) add(value, value);
@@ -179,9 +176,7 @@ std::vector<std::string> SweepAxis::keys() const {
 
 void SweepAxis::add_assignments(std::size_t index, std::vector<Value>& assignments) const {
   if (values_.empty()) {
-    Value& value = assignments.emplace_back(labels[index]);
-    value.key = key;
-    value.where = where_;
+    assignments.emplace_back(scalar_at(labels[index], where_)).key = key;
   } else if (has_cases()) {
     assignments.insert(assignments.end(), values_[index].items.begin(), values_[index].items.end());
   } else {

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/bind.hpp"
 #include "core/text.hpp"
@@ -13,28 +12,6 @@ namespace longtau {
 namespace {
 
 constexpr std::size_t max_expectations = 1000;
-
-/// The words of a formula that are not numbers, functions or pi.
-std::vector<std::string> names_in(const std::string& text) {
-  const auto inside = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
-  std::vector<std::string> names;
-  for (auto start = text.begin(); (start = std::find_if(start, text.end(), inside)) != text.end();) {
-    const auto end = std::find_if_not(start, text.end(), inside);
-    const auto next = std::find_if(end, text.end(), [](char c) { return c != ' '; });
-    const std::string word(start, end);
-    const bool is_name = std::isalpha(static_cast<unsigned char>(*start)) != 0 && word != "pi" &&
-                         word.find('.') == std::string::npos && (next == text.end() || *next != '(');
-    if (is_name && std::ranges::count(names, word) == 0) names.push_back(word);
-    start = end;
-  }
-  return names;
-}
-
-Value scalar_at(const std::string& text, const Location& where) {
-  Value value(text);
-  value.where = where;
-  return value;
-}
 
 /// Reads one expectation.
 class Reader {
@@ -80,7 +57,9 @@ class Reader {
   Term formula(const Value& written, const std::string& key) {
     Term term{written};
     try {
-      if (written.text.size() <= Formula::max_length) term.names = names_in(written.text);
+      term.names = names_in(written.text);
+      // The parser then reports these as unknown.
+      std::erase_if(term.names, [](const auto& name) { return name[0] == '_' || name.find('.') != std::string::npos; });
       term.formula.emplace(written.text, term.names);
     } catch (const FormulaError& error) {
       problems_.push_back({written.where, fmt::format("{}.{} is {:.80}; expected a number or a formula: {}", name_, key,

@@ -196,8 +196,7 @@ PointSpec spec_of(Value settings, std::vector<Problem>& problems) {
   if (const Value* sliding = settings.find("sliding")) spec.sliding = *sliding;
   if (const Value* prepare = settings.find("prepare")) spec.prepare = *prepare;
   RunParams params;
-  Fields fields;
-  params.describe(fields);
+  const Fields fields = fields_of(params);
   std::erase_if(settings.items,
                 [&](const Value& item) { return std::ranges::count(fields, item.key, &Field::name) == 0; });
   Problems reported_with_the_point;

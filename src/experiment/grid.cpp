@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "core/bind.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "models/data_split.hpp"
 
@@ -291,8 +292,7 @@ std::optional<std::size_t> Grid::need_axis(const Value& name, const std::string&
   const std::string text = to_string(name);
   const auto axis = find_axis(text);
   if (axis || is_broken(text)) return axis;
-  std::vector<std::string> known;
-  for (const Axis& other : axes_) known.push_back(text.find('.') == std::string::npos ? other.name : other.key);
+  const auto known = mapped(axes_, text.find('.') == std::string::npos ? &Axis::name : &Axis::key);
   problems.push_back(
       {name.where, fmt::format("'{}' in {} is no axis of the sweep{}", text, owner, suggestion(text, known))});
   return std::nullopt;
@@ -327,9 +327,7 @@ Condition Grid::condition(const Value& when, Problems& problems) const {
       result.keys.push_back({term.key, term});
       continue;
     }
-    Value name(term.key);
-    name.where = term.where;
-    const auto axis = need_axis(name, "when", problems);
+    const auto axis = need_axis(scalar_at(term.key, term.where), "when", problems);
     if (!axis) continue;
     const SweepAxis& swept = axes_[*axis];
     std::vector<bool> chosen(swept.size());

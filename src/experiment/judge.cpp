@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "experiment/expectations.hpp"
 #include "experiment/tables.hpp"
@@ -27,10 +28,7 @@ class Scope {
   bool is_known(const std::string& name) const { return scalar(name) != nullptr || grid_.find_axis(name); }
 
   std::vector<std::string> scalar_names() const {
-    std::vector<std::string> names;
-    names.reserve(scalars_.size());
-    for (const auto& [name, variable] : scalars_) names.push_back(name);
-    return names;
+    return mapped(scalars_, [](const auto& entry) { return entry.first; });
   }
 
   double number(const std::string& name, std::size_t point) const {
@@ -43,8 +41,7 @@ class Scope {
 
   template <class LookUp>
   static double evaluate(const Term& term, LookUp look_up) {
-    std::vector<double> arguments(term.names.size());
-    std::ranges::transform(term.names, arguments.begin(), look_up);
+    std::vector<double> arguments = mapped(term.names, look_up);
     return term.formula ? (*term.formula)(arguments) : arguments.front();
   }
 

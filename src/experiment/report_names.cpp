@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "experiment/expectations.hpp"
 #include "experiment/names.hpp"
@@ -58,8 +59,7 @@ void check_report_names(const Value* section, const Experiment& experiment, cons
   }
   if (maps.size() == 1 && section->find("labels") == nullptr) return;
   const Datasets datasets(experiment, catalogue);
-  std::vector<std::string> expectations;
-  for (const Expectation& expectation : experiment.expectations().list()) expectations.push_back(expectation.name);
+  const auto expectations = mapped(experiment.expectations().list(), &Expectation::name);
 
   const auto complain = [&](const Value& value, const std::string& name, const std::string& fault) {
     if (!fault.empty() && !name.empty())

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 #include <set>
-#include <sstream>
 
+#include "core/lists.hpp"
+#include "core/text.hpp"
 #include "formula/formula.hpp"
 #include "yaml/yaml.hpp"
 
@@ -24,11 +24,7 @@ std::vector<Value> entries_at(const Value& map, std::string_view key) {
   return map.find(key) != nullptr && is_map(*map.find(key)) ? map.find(key)->items : std::vector<Value>();
 }
 
-std::vector<std::string> texts_of(const std::vector<Value>& values) {
-  std::vector<std::string> texts(values.size());
-  std::ranges::transform(values, texts.begin(), &Value::text);
-  return texts;
-}
+std::vector<std::string> texts_of(const std::vector<Value>& values) { return mapped(values, &Value::text); }
 
 Value parsed(const std::string& attribute) {
   Problems ignored;
@@ -135,8 +131,7 @@ NamedFigure figure_of(const Value& stored, NamedFigure figure) {
                    texts_of(list_at(stored, "panels"))};
   }
   for (const Value& axis : entries_at(stored, "when")) {
-    std::vector<std::size_t>& indices = figure.when[axis.key];
-    for (const Value& index : axis.items) indices.push_back(std::stoul(index.text));
+    figure.when[axis.key] = mapped(axis.items, [](const Value& index) { return std::stoul(index.text); });
   }
   for (const Value& label : entries_at(stored, "labels")) figure.labels[label.key] = label.text;
   for (const Value& guide : entries_at(stored, "draw")) figure.draw.emplace_back(guide.key, guide.text);
@@ -154,16 +149,9 @@ std::map<std::string, std::string> read_report(const Value* section, const Grid&
   Resolver(grid, "report", problems).resolve(resolved);
   for (Value& item : resolved.items) {
     if (item.key == "figures") resolve_figures(item, grid, problems);
-    attributes[item.key] = is_map(item)    ? to_yaml(item)
-                           : is_list(item) ? fmt::format("{}", fmt::join(texts_of(item.items), " "))
-                                           : item.text;
+    attributes[item.key] = is_map(item) ? to_yaml(item) : is_list(item) ? joined(texts_of(item.items), " ") : item.text;
   }
   return attributes;
-}
-
-std::vector<std::string> words_of(const std::string& list) {
-  std::istringstream words(list);
-  return {std::istream_iterator<std::string>(words), {}};
 }
 
 ReportSection report_section_of(const Result& result) {

@@ -53,8 +53,6 @@ std::map<std::string, std::string> read_report(const Value* section, const Grid&
 /// Reports the datasets and expectations that the section names and the result will not have.
 void check_report_names(const Value* section, const Experiment& experiment, const Catalogue& catalogue,
                         Problems& problems);
-/// The words of an attribute that holds a list.
-std::vector<std::string> words_of(const std::string& list);
 /// The section as `result` stores it.
 ReportSection report_section_of(const Result& result);
 

@@ -7,7 +7,9 @@
 #include <numeric>
 #include <set>
 
+#include "core/lists.hpp"
 #include "core/memory.hpp"
+#include "core/text.hpp"
 #include "experiment/column.hpp"
 #include "experiment/expectations.hpp"
 #include "experiment/names.hpp"
@@ -16,11 +18,6 @@
 
 namespace longtau {
 namespace {
-
-template <class Words>
-std::string joined(const Words& words, const char* separator = " ") {
-  return fmt::format("{}", fmt::join(words, separator));
-}
 
 /// One quantity of one analysis.
 struct Column {
@@ -57,9 +54,7 @@ class Group {
 
   /// `grid` has the dimensions of the sweep.
   void lay_out(const Variable& grid, std::vector<Variable>& variables) const {
-    std::vector<const Column*> ordered;
-    ordered.reserve(columns_.size());
-    for (const auto& [name, column] : columns_) ordered.push_back(&column);
+    auto ordered = mapped(columns_, [](const auto& entry) { return &entry.second; });
     std::ranges::sort(ordered, {}, &Column::origin);
     for (const Column* column : ordered) {
       if (column->about.dims.empty() || column->values.longest() > 0) lay_out(*column, grid, variables);
@@ -118,10 +113,10 @@ class Group {
                                              {"quantity", quantity},
                                              {"long_name", label},
                                              {"role", role},
-                                             {"analysis_type", joined(types_)},
-                                             {"kind", joined(kinds_)},
+                                             {"analysis_type", joined(types_, " ")},
+                                             {"kind", joined(kinds_, " ")},
                                              {"dt", spacings_.size() == 1 ? *spacings_.begin() : ""},
-                                             {"channel", joined(channels_.distinct())}};
+                                             {"channel", joined(channels_.distinct(), " ")}};
     std::erase_if(found, [](const auto& entry) { return entry.second.empty(); });
     return found;
   }
@@ -179,8 +174,8 @@ class Group {
       if (!abscissa.shared()) unshared.push_back(full(dim));
     }
     if (about.is_abscissa()) return;
-    if (!abscissae.empty()) variable.attributes["abscissae"] = joined(abscissae);
-    if (!unshared.empty()) variable.attributes["coordinates"] = joined(unshared);
+    if (!abscissae.empty()) variable.attributes["abscissae"] = joined(abscissae, " ");
+    if (!unshared.empty()) variable.attributes["coordinates"] = joined(unshared, " ");
   }
 
   /// The numbers of all points, each in a block as large as the largest.
@@ -223,17 +218,16 @@ class Group {
 };
 
 std::map<std::string, std::string> root_attributes(const Experiment& experiment, const Result& result) {
-  std::vector<std::string> expectations;
-  for (const Expectation& expectation : experiment.expectations().list()) expectations.push_back(expectation.name);
+  const auto expectations = mapped(experiment.expectations().list(), &Expectation::name);
   std::map<std::string, std::string> attributes{{"format_version", std::to_string(format_version)},
                                                 {"longtau_version", version},
                                                 {"title", experiment.title()},
                                                 {"experiment", experiment.source().text},
                                                 {"experiment_file", experiment.source().path},
                                                 {"sets", joined(experiment.source().sets, "\n")},
-                                                {"sweep_axes", joined(result.axes)},
-                                                {"analyses", joined(experiment.analysis_names())},
-                                                {"expectations", joined(expectations)}};
+                                                {"sweep_axes", joined(result.axes, " ")},
+                                                {"analyses", joined(experiment.analysis_names(), " ")},
+                                                {"expectations", joined(expectations, " ")}};
   for (const auto& [key, axes] : experiment.report()) attributes["report_" + key] = axes;
   std::erase_if(attributes, [](const auto& entry) { return entry.second.empty(); });
   return attributes;

@@ -7,6 +7,8 @@
 #include <map>
 #include <span>
 
+#include "core/text.hpp"
+
 namespace longtau {
 namespace {
 
@@ -19,10 +21,6 @@ std::string printable(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
   return text;
-}
-
-std::size_t width_of(const std::string& text) {
-  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0) != 0x80; });
 }
 
 std::vector<std::size_t> widths_of(const std::vector<Row>& rows) {

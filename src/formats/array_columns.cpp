@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 #include <set>
-#include <sstream>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "formats/conventions.hpp"
 #include "formats/coordinates.hpp"
@@ -61,8 +61,7 @@ const Variable& only_series(const ArrayFile& file, const table::Request& request
   for (const Variable& variable : file.variables()) {
     if (variable.type != Type::text) candidates.push_back(&variable);
     for (const char* key : {"coordinates", "bounds", "climatology", "ancillary_variables"}) {
-      std::istringstream names(variable.attribute(key).text);
-      for (std::string name; names >> name;) describing.insert(name);
+      for (const std::string& name : words_of(variable.attribute(key).text)) describing.insert(name);
     }
   }
   prefer(candidates, [](const Variable* v) { return !v->dimensions.empty(); });
@@ -281,23 +280,11 @@ class Reader {
     const auto is_empty = [](const table::Series& series, std::size_t row) {
       return series.values.empty() || std::isnan(series.values[row]);
     };
-    std::vector<table::Labels*> all_labels{&columns_.split, &columns_.group};
-    for (table::Labels& suspect : columns_.suspects) all_labels.push_back(&suspect);
-    std::size_t kept = 0;
-    const std::size_t rows = columns_.time.values.size();
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (is_empty(columns_.time, row) && is_empty(columns_.first, row) && is_empty(columns_.second, row)) continue;
-      for (table::Series* series : {&columns_.first, &columns_.second, &columns_.time}) {
-        if (!series->values.empty()) series->values[kept] = series->values[row];
-      }
-      for (table::Labels* labels : all_labels) {
-        if (!labels->codes.empty()) labels->codes[kept] = labels->codes[row];
-      }
-      ++kept;
-    }
-    for (table::Labels* labels : all_labels) labels->codes.resize(std::min(labels->codes.size(), kept));
-    for (table::Series* series : {&columns_.first, &columns_.second, &columns_.time})
-      series->values.resize(std::min(series->values.size(), kept));
+    const auto is_written = [&](std::size_t row) {
+      return !is_empty(columns_.time, row) || !is_empty(columns_.first, row) || !is_empty(columns_.second, row);
+    };
+    if (std::ranges::any_of(columns_.time.values, [](double time) { return std::isnan(time); }))
+      columns_ = table::rows_of(columns_, indices_where(columns_.time.values.size(), is_written));
   }
 
   ArrayFile& file_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/lists.hpp"
 #include "core/memory.hpp"
 #include "longtau/error.hpp"
 #include "table/cells.hpp"
@@ -22,9 +23,7 @@ std::string Variable::title() const {
 }
 
 Slab Slab::whole(const Variable& variable) {
-  Slab slab{std::vector<std::size_t>(variable.dimensions.size(), 0), {}};
-  for (const Dimension& dimension : variable.dimensions) slab.count.push_back(dimension.size);
-  return slab;
+  return {std::vector<std::size_t>(variable.dimensions.size(), 0), mapped(variable.dimensions, &Dimension::size)};
 }
 
 std::size_t Slab::size() const {

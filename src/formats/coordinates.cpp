@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "core/lists.hpp"
 #include "formats/conventions.hpp"
 #include "longtau/error.hpp"
 #include "table/cells.hpp"
@@ -43,20 +44,14 @@ class List {
   std::string yaml(std::size_t i) const { return numbers_.empty() ? fmt::format("{:?}", texts_[i]) : text(i); }
 
   std::vector<std::size_t> find(const std::string& value) const {
-    std::vector<std::size_t> found;
-    for (std::size_t i = 0; i < texts_.size(); ++i) {
-      if (texts_[i] == value) found.push_back(i);
-    }
     const std::optional<double> number = number_in(value);
-    if (numbers_.empty() || !number) return found;
+    if (numbers_.empty() || !number)
+      return indices_where(texts_.size(), [&](std::size_t i) { return texts_[i] == value; });
     const double near = numbers_[nearest(*number)];
     // Whole numbers are names, and the next one is another station however large they are.
     const bool whole = near == std::round(near) && *number == std::round(*number);
-    if (!(std::abs(near - *number) <= (whole ? 0 : coordinate_tolerance * std::max(1.0, std::abs(near))))) return found;
-    for (std::size_t i = 0; i < numbers_.size(); ++i) {
-      if (numbers_[i] == near) found.push_back(i);
-    }
-    return found;
+    if (!(std::abs(near - *number) <= (whole ? 0 : coordinate_tolerance * std::max(1.0, std::abs(near))))) return {};
+    return indices_where(numbers_.size(), [&](std::size_t i) { return numbers_[i] == near; });
   }
 
   /// For one who asked for `value` in vain.
@@ -167,16 +162,12 @@ std::string Axis::label(std::size_t index) const {
 }
 
 std::vector<std::string> Axis::names(const std::string& key) const {
-  std::vector<std::string> names;
   for (const Variable* variable : is_called(key) ? labels() : std::vector{list_called(key)}) {
     const List list(*file_, *variable);
-    names.clear();
-    for (std::size_t i = 0; i < list.size(); ++i) names.push_back(list.text(i));
+    auto names = mapped(indices_below(list.size()), [&](std::size_t i) { return list.text(i); });
     if (!is_called(key) || std::set(names.begin(), names.end()).size() == size()) return names;
   }
-  names.clear();
-  for (std::size_t i = 0; i < size(); ++i) names.push_back(std::to_string(i + 1));
-  return names;
+  return mapped(indices_below(size()), [](std::size_t i) { return std::to_string(i + 1); });
 }
 
 }  // namespace longtau::formats

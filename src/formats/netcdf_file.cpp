@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "core/lists.hpp"
 #include "formats/array_file.hpp"
 #include "hdf5/handle.hpp"
 #include "longtau/error.hpp"
@@ -63,9 +64,7 @@ const StoredType* stored_type(nc_type id) {
 }
 
 std::vector<std::string> take_strings(std::vector<char*>& pointers) {
-  std::vector<std::string> strings;
-  strings.reserve(pointers.size());
-  for (const char* pointer : pointers) strings.emplace_back(pointer == nullptr ? "" : pointer);
+  auto strings = mapped(pointers, [](const char* pointer) { return std::string(pointer == nullptr ? "" : pointer); });
   nc_free_string(pointers.size(), pointers.data());
   return strings;
 }

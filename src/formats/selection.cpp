@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "formats/conventions.hpp"
 #include "formats/coordinates.hpp"
@@ -88,9 +88,7 @@ class Selector {
   Naming naming(const std::string& key) const {
     const std::size_t d = axis_of(key);
     if (d == rank_) throw InputError("the series of a ragged array can be chosen only with where; sweep over that");
-    Indices all(axes_[d].size());
-    std::iota(all.begin(), all.end(), 0);
-    return {d, axes_[d].names(key), chosen_[d].value_or(all)};
+    return {d, axes_[d].names(key), chosen_[d].value_or(indices_below(axes_[d].size()))};
   }
 
   void narrow(std::size_t d, const Indices& indices) {
@@ -165,8 +163,7 @@ class Selector {
     if (named != nullptr &&
         std::ranges::none_of(axes_, [&](const Axis& a) { return lies_along(*named, a.dimension()); }))
       named = nullptr;  // times in several dimensions do not say which of them is meant
-    Indices candidates(rank_);
-    std::iota(candidates.begin(), candidates.end(), 0);
+    Indices candidates = indices_below(rank_);
     const auto keep_best = [&](auto score) {
       const auto best = score(std::ranges::max(candidates, {}, score));
       std::erase_if(candidates, [&](std::size_t d) { return score(d) < best; });
@@ -212,13 +209,9 @@ class Selector {
 
   /// Such as "variable 'x' has the shape 500 x 3 (time, station)".
   std::string shape() const {
-    std::vector<std::size_t> sizes;
-    std::vector<std::string> names;
-    for (std::size_t d = 0; d < rank_; ++d) {
-      sizes.push_back(axes_[d].size());
-      names.push_back(axes_[d].name());
-    }
-    return fmt::format("{} has the shape {} ({})", variable_.title(), fmt::join(sizes, " x "), fmt::join(names, ", "));
+    const auto own = std::span(axes_).first(rank_);
+    return fmt::format("{} has the shape {} ({})", variable_.title(), fmt::join(mapped(own, &Axis::size), " x "),
+                       fmt::join(mapped(own, &Axis::name), ", "));
   }
 
   std::string advice(std::size_t along, std::size_t number) const {

@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
-#include <sstream>
 #include <tuple>
 
 #include "core/text.hpp"
@@ -20,13 +19,6 @@ namespace {
 
 constexpr double day = 86400;
 constexpr double gregorian_year = 365.2425;
-
-std::vector<std::string> words_of(const Variable& variable, std::string_view attribute) {
-  std::istringstream text(lowercase(variable.attribute(attribute).text));
-  std::vector<std::string> words;
-  for (std::string word; text >> word;) words.push_back(word);
-  return words;
-}
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, word) > 0;
@@ -61,7 +53,7 @@ double day_number(const Variable& variable, const std::string& date) {
 }
 
 std::optional<Dates> dates_of(const Variable& variable) {
-  const std::vector<std::string> words = words_of(variable, "units");
+  const std::vector<std::string> words = words_of(lowercase(variable.attribute("units").text));
   if (words.size() < 3 || !is_among(words[1], {"since", "after", "from"})) return std::nullopt;
   const double year = days_a_year(variable) * day;
   const std::pair<std::string_view, double> units[] = {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
+#include "core/text.hpp"
 #include "hdf5/handle.hpp"
 #include "hdf5/result_file.hpp"
 
@@ -98,8 +98,7 @@ Result read_result(const std::string& path) {
     const Handle file = open_result(path);
     Result result{.attributes = text_attributes(file)};
     result.attributes["format_version"] = fmt::format("{}", numeric_attribute(file, "format_version").front());
-    std::istringstream axes(result.attribute("sweep_axes"));
-    for (std::string axis; axes >> axis;) result.axes.push_back(axis);
+    result.axes = words_of(result.attribute("sweep_axes"));
 
     const std::vector<std::string> names = root_names(file);
     std::map<hobj_ref_t, std::string> referenced;

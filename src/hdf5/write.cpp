@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "core/replace.hpp"
+#include "core/text.hpp"
 #include "hdf5/handle.hpp"
 #include "hdf5/result_file.hpp"
 #include "longtau/fields.hpp"
@@ -70,8 +72,8 @@ Handle write_variable(hid_t file, const Variable& variable) {
   if (const auto* integers = std::get_if<std::vector<std::int64_t>>(&variable.data)) {
     return write(H5T_NATIVE_INT64, integers->data());
   }
-  std::vector<const char*> texts;
-  for (const std::string& text : std::get<std::vector<std::string>>(variable.data)) texts.push_back(text.c_str());
+  const auto texts =
+      mapped(std::get<std::vector<std::string>>(variable.data), [](const auto& text) { return text.c_str(); });
   return write(string_type(), static_cast<const void*>(texts.data()));
 }
 
@@ -79,8 +81,7 @@ void write_root(hid_t file, const Result& result) {
   write_attribute(file, "format_version", H5T_NATIVE_INT, &format_version);
   std::map<std::string, std::string> attributes = result.attributes;
   attributes.erase("format_version");
-  std::string& axes = attributes["sweep_axes"] = {};
-  for (const std::string& axis : result.axes) axes += (axes.empty() ? "" : " ") + axis;
+  attributes["sweep_axes"] = joined(result.axes, " ");
   for (const auto& [name, text] : attributes) write_attribute(file, name, text);
 
   std::map<std::string, Handle> datasets;

@@ -1,7 +1,6 @@
 #include "models/data_params.hpp"
 
 #include <charconv>
-#include <sstream>
 
 #include "core/text.hpp"
 #include "longtau/error.hpp"
@@ -109,10 +108,9 @@ table::Request DataParams::request() const {
                          .split = split,
                          .group = group,
                          .unix_time = dates == "unix"};
-  std::istringstream words(lowercase(missing));
-  for (std::string word; words >> word;) {
+  request.missing = words_of(lowercase(missing));
+  for (std::string& word : request.missing) {
     if (word.ends_with(',')) word.pop_back();
-    request.missing.push_back(word);
   }
   if (decimal != "auto") request.decimal = decimal == "comma" ? table::Decimal::comma : table::Decimal::point;
   if (dates == "day_first") request.order = DayOrder::day_first;

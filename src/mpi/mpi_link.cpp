@@ -12,6 +12,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "longtau/error.hpp"
 #include "mpi/launch.hpp"
@@ -159,8 +160,7 @@ constexpr const char* separate_sweeps =
 
 /// Every rank calls it, and gets the same answer.
 bool all_agree_on(const std::vector<std::string>& task) {
-  std::vector<std::uint64_t> first(task.size());
-  std::ranges::transform(task, first.begin(), [](const std::string& part) { return hash_of(part); });
+  std::vector<std::uint64_t> first = mapped(task, [](const std::string& part) { return hash_of(part); });
   MPI_Bcast(first.data(), static_cast<int>(first.size()), MPI_UINT64_T, 0, MPI_COMM_WORLD);
   int agreed = std::ranges::equal(task, first, [](const std::string& part, std::uint64_t hash) {
     return part.empty() || hash_of(part) == hash || hash == hash_of("");

@@ -1,5 +1,8 @@
 #include "python/describe.hpp"
 
+#include <pybind11/stl.h>
+
+#include "core/lists.hpp"
 #include "engine/descriptions.hpp"
 #include "experiment/tables.hpp"
 
@@ -20,9 +23,7 @@ struct TypeAndDefault {
   }
   Pair operator()(const Interval* ends) const { return {"numbers", py::make_tuple(ends->from, ends->to)}; }
   Pair operator()(const Numbers* list) const {
-    py::list numbers;
-    for (const double number : *list) numbers.append(number);
-    return {"numbers", list->empty() ? py::object(py::none()) : py::tuple(numbers)};
+    return {"numbers", list->empty() ? py::object(py::none()) : py::tuple(py::cast(*list))};
   }
   Pair operator()(const Table* table) const {
     return {"numbers", table->list.empty() ? (*this)(&table->formula).second : (*this)(&table->list).second};
@@ -37,18 +38,12 @@ struct TypeAndDefault {
   }
 };
 
-template <class Item>
-py::list names_of(const std::vector<Item>& entries) {
-  py::list names;
-  for (const Item& entry : entries) names.append(entry.name);
-  return names;
-}
-
 }  // namespace
 
 py::dict names_in(const Catalogue& catalogue) {
-  return py::dict(py::arg("models") = names_of(catalogue.models), py::arg("steps") = names_of(catalogue.steps),
-                  py::arg("analyses") = names_of(catalogue.analyses));
+  return py::dict(py::arg("models") = mapped(catalogue.models, &ModelEntry::name),
+                  py::arg("steps") = mapped(catalogue.steps, &StepEntry::name),
+                  py::arg("analyses") = mapped(catalogue.analyses, &AnalysisEntry::name));
 }
 
 py::tuple describe_entry(const Catalogue& catalogue, const std::string& name) {

@@ -6,6 +6,7 @@
 
 #include "analyze/choose.hpp"
 #include "analyze/summary.hpp"
+#include "core/lists.hpp"
 #include "engine/reader.hpp"
 #include "experiment/tables.hpp"
 #include "longtau/run.hpp"
@@ -171,9 +172,7 @@ Found open_result(const std::string& path) {
 /// The page, and its figures by name.
 py::tuple draw(const std::vector<std::pair<std::string, Found*>>& results, const std::string& output,
                const std::vector<std::string>& inputs) {
-  std::vector<report::Source> named;
-  named.reserve(results.size());
-  for (const auto& [name, found] : results) named.push_back({name, found->result()});
+  auto named = mapped(results, [](const auto& one) { return report::Source{one.first, one.second->result()}; });
   auto work = [sources = std::move(named), target = Destination{output, text_kind("page", report::page_signature),
                                                                 inputs, true}](Watch& /*watch*/) {
     if (!target.path.empty()) check_output(target);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "report/text.hpp"
 
 namespace longtau::report {
@@ -17,9 +18,7 @@ constexpr std::size_t most_ticks = 13;
 
 std::vector<Tick> named_ticks(const Scale& scale, std::vector<std::string>& notes) {
   const std::vector<std::size_t> places = spread(scale.names.size(), scale.names.size() > most_ticks ? 7 : most_ticks);
-  std::vector<std::string> names(places.size());
-  std::ranges::transform(places, names.begin(), [&](std::size_t i) { return scale.names[i]; });
-  names = shortened(names, tick_width);
+  const auto names = shortened(mapped(places, [&](std::size_t i) { return scale.names[i]; }), tick_width);
   std::vector<Tick> ticks;
   for (std::size_t i = 0; i < places.size(); ++i) {
     ticks.push_back({static_cast<double>(places[i]), names[i]});
@@ -31,9 +30,8 @@ std::vector<Tick> named_ticks(const Scale& scale, std::vector<std::string>& note
 }
 
 std::string tick_commands(char name, const std::vector<Tick>& ticks, bool slanted) {
-  std::vector<std::string> items(ticks.size());
-  std::ranges::transform(ticks, items.begin(),
-                         [](const Tick& tick) { return fmt::format("{} {:.17e}", literal(tick.label), tick.place); });
+  const auto items =
+      mapped(ticks, [](const Tick& tick) { return fmt::format("{} {:.17e}", literal(tick.label), tick.place); });
   return fmt::format("set {}tics noenhanced {} ({})\n", name, slanted ? "rotate by 35 right font ',12'" : "",
                      fmt::join(items, ","));
 }

@@ -7,7 +7,8 @@
 #include <map>
 #include <tuple>
 
-#include "report/text.hpp"
+#include "core/lists.hpp"
+#include "core/text.hpp"
 
 namespace longtau::report {
 namespace {
@@ -145,9 +146,7 @@ std::vector<Figure> compare_with_bands(Figure& figure, const std::vector<Compari
 
   std::ranges::stable_sort(by_share_outside, {}, [](const auto& entry) { return entry.first; });
   by_share_outside.resize(std::min(by_share_outside.size(), most_ratio_panels));
-  std::vector<Figure> panels;
-  panels.reserve(by_share_outside.size());
-  for (const auto& [share, comparison] : by_share_outside) panels.push_back(ratio_panel(figure, *comparison));
+  auto panels = mapped(by_share_outside, [&](const auto& entry) { return ratio_panel(figure, *entry.second); });
 
   Layer outside;
   bool several = false;

@@ -9,7 +9,6 @@
 #include "core/text.hpp"
 #include "formula/formula.hpp"
 #include "longtau/error.hpp"
-#include "report/text.hpp"
 
 namespace longtau::report {
 namespace {

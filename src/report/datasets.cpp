@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "core/lists.hpp"
 #include "experiment/tables.hpp"
 #include "report/settings.hpp"
 #include "report/text.hpp"
@@ -38,7 +39,7 @@ std::string settings_text(const Document& document, const std::string& analysis)
     if (item.key != "band" && item.key != "type" && item.key != "of")
       settings.insert(item.key + ": " + to_string(item));
   }
-  return joined({settings.begin(), settings.end()}, ", ");
+  return joined(settings, ", ");
 }
 
 }  // namespace
@@ -97,24 +98,19 @@ std::vector<const Variable*> drawn_with(const Result& result, const Variable& cu
 }
 
 std::vector<std::string> ticks(const Variable& coordinate, const std::vector<std::size_t>& indices) {
-  std::vector<std::string> texts(indices.size());
-  if (coordinate.is_text()) {
-    std::ranges::transform(indices, texts.begin(), [&](std::size_t i) { return coordinate.text(i); });
-    return texts;
-  }
+  if (coordinate.is_text()) return mapped(indices, [&](std::size_t i) { return coordinate.text(i); });
   const std::vector<double> values = gather(coordinate, indices);
   if (const auto calendar = Calendar::from_units(coordinate.attribute("units"))) {
     if (std::vector<std::string> dates = calendar->labels(values); !dates.empty()) return dates;
   }
   const std::size_t different = std::set(values.begin(), values.end()).size();
-  for (int digits = 6; digits <= 17; ++digits) {
-    std::ranges::transform(values, texts.begin(), [&](double value) {
+  for (int digits = 6;; ++digits) {
+    auto texts = mapped(values, [&](double value) {
       const bool whole = value == std::round(value) && std::abs(value) < 1e16;
       return whole ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value, digits);
     });
-    if (std::set(texts.begin(), texts.end()).size() >= different) break;
+    if (digits == 17 || std::set(texts.begin(), texts.end()).size() >= different) return texts;
   }
-  return texts;
 }
 
 std::string value_text(const Result& result, const Variable& variable, std::size_t point, double sign) {
@@ -144,9 +140,7 @@ std::string range_text(const Result& result, const std::string& group, std::size
 }
 
 std::vector<double> gather(const Variable& variable, const std::vector<std::size_t>& indices) {
-  std::vector<double> values(indices.size());
-  std::ranges::transform(indices, values.begin(), [&](std::size_t i) { return variable.number(i); });
-  return values;
+  return mapped(indices, [&](std::size_t i) { return variable.number(i); });
 }
 
 Layer estimates(const Result& result, const Variable& variable, const std::vector<std::size_t>& indices) {

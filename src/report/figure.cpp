@@ -5,6 +5,8 @@
 #include <cmath>
 #include <iterator>
 
+#include "core/lists.hpp"
+
 namespace longtau::report {
 
 // gnuplot overflows near the ends of the range of doubles.
@@ -96,16 +98,14 @@ bool thin(Layer& layer, std::size_t most, const Scale& x) {
     if (lowest != highest) kept.push_back(std::max(lowest, highest));
   }
   for (auto* column : {&layer.x, &layer.y, &layer.low, &layer.high}) {
-    if (column->empty()) continue;
-    std::vector<double> values(kept.size());
-    std::ranges::transform(kept, values.begin(), [&](std::size_t i) { return (*column)[i]; });
-    *column = std::move(values);
+    if (!column->empty()) *column = mapped(kept, [&](std::size_t i) { return (*column)[i]; });
   }
   return true;
 }
 
 void join_pieces(std::vector<Layer>& layers, const Figure& figure) {
-  std::vector<std::pair<double, double>> all;
+  using Point = std::pair<double, double>;
+  std::vector<Point> all;
   for (const Layer& layer : layers) {
     for (std::size_t i = 0; i < layer.x.size(); ++i) {
       if (figure.can_show(layer, i)) all.emplace_back(layer.x[i], layer.y[i]);
@@ -114,18 +114,17 @@ void join_pieces(std::vector<Layer>& layers, const Figure& figure) {
   if (layers.size() < 2 || all.empty() || figure.y.logarithmic) return;
   std::ranges::sort(all);
   // Each piece must agree with the others' interpolation to within the width of a drawn line.
-  const auto [lowest, highest] = std::ranges::minmax(all, {}, &std::pair<double, double>::second);
+  const auto [lowest, highest] = std::ranges::minmax(all, {}, &Point::second);
   for (std::size_t i = 1; i + 1 < all.size(); ++i) {
     const auto [x0, y0] = all[i - 1];
     const auto [x1, y1] = all[i + 1];
     const double between = x1 > x0 ? y0 + (y1 - y0) * (all[i].first - x0) / (x1 - x0) : y0;
     if (std::abs(all[i].second - between) > 0.004 * (highest.second - lowest.second)) return;
   }
-  layers = {{.style = layers.front().style, .colour = layers.front().colour}};
-  for (const auto& [x, y] : all) {
-    layers.front().x.push_back(x);
-    layers.front().y.push_back(y);
-  }
+  layers = {{.style = layers.front().style,
+             .colour = layers.front().colour,
+             .x = mapped(all, &Point::first),
+             .y = mapped(all, &Point::second)}};
 }
 
 void add_together(Figure& figure, std::vector<Layer> layers, const std::string& legend) {

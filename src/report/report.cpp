@@ -7,6 +7,7 @@
 #include <iterator>
 #include <map>
 
+#include "core/lists.hpp"
 #include "report/draw.hpp"
 #include "report/tables.hpp"
 #include "report/text.hpp"
@@ -127,7 +128,7 @@ class Page {
                       escape(chapter.document.title()), outcome_text(chapter.document.result), joined(links, " · "));
       notes.insert(chapter.document.section.note);
     }
-    const std::string note = escape(joined({notes.begin(), notes.end()}, " "));
+    const std::string note = escape(joined(notes, " "));
     return chapters_.size() > 1 ? fmt::format("<nav><p class=\"caution\">{}</p><ul>\n{}</ul></nav>\n", note, items)
                                 : "";
   }
@@ -146,8 +147,7 @@ class Page {
         "<article id=\"file{}\"><h1>{}</h1>\n<p class=\"caution\">{}</p>\n{}{}{}<p "
         "class=\"aside\">{}</p>\n{}{}</article>\n",
         c, escape(document.title()), escape(document.section.note), summary(scene), named, others,
-        escape(joined({chapter.omissions.begin(), chapter.omissions.end()}, " ")), scalars_table(scene),
-        provenance(document.result));
+        escape(joined(chapter.omissions, " ")), scalars_table(scene), provenance(document.result));
   }
 
   std::string section(Chapter& chapter, const FigureGroup& group, const std::string& id) {
@@ -187,9 +187,7 @@ class Page {
 
 Report make_report(const std::vector<Source>& sources, const std::vector<Guide>& guides) {
   const std::vector<Document> documents(sources.begin(), sources.end());
-  std::vector<Chapter> chapters;
-  chapters.reserve(documents.size());
-  for (const Document& document : documents) chapters.emplace_back(document, documents);
+  auto chapters = mapped(documents, [&](const Document& document) { return Chapter(document, documents); });
   for (const Guide& guide : guides) add_guide(chapters, guide);
   return Page(chapters).write();
 }

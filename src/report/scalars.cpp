@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/text.hpp"
 #include "report/bands.hpp"
 #include "report/scene.hpp"
-#include "report/text.hpp"
 
 namespace longtau::report {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/lists.hpp"
 #include "report/text.hpp"
 
 namespace longtau::report {
@@ -25,12 +26,7 @@ Scene::Scene(const Document& shown, const NamedFigure& choice, std::vector<const
   for (const std::string& name : result.axes) {
     const Variable& axis = result[name];
     std::vector<std::size_t>& indices = values_[&axis];
-    if (choice.when.contains(name)) {
-      indices = choice.when.at(name);
-    } else {
-      indices.resize(axis.size());
-      std::iota(indices.begin(), indices.end(), 0);
-    }
+    indices = choice.when.contains(name) ? choice.when.at(name) : indices_below(axis.size());
     const auto value = [&](std::size_t i) { return axis.number(i); };
     if (!axis.is_text() && !std::ranges::is_sorted(indices, {}, value)) std::ranges::sort(indices, {}, value);
   }
@@ -39,9 +35,7 @@ Scene::Scene(const Document& shown, const NamedFigure& choice, std::vector<const
 
 void Scene::choose_axes() {
   const auto named = [&](const std::vector<std::string>& names) {
-    Axes axes(names.size());
-    std::ranges::transform(names, axes.begin(), [&](const std::string& name) { return &result[name]; });
-    return axes;
+    return mapped(names, [&](const std::string& name) { return &result[name]; });
   };
   const Axes panels = named(choice_.axes.panels), lines = named(choice_.axes.lines);
   // Numbers before names, then the longest, then the last.
@@ -88,8 +82,7 @@ std::vector<std::size_t> Scene::some_values_of(const Variable& axis, std::size_t
 }
 
 std::vector<Slice> Scene::combinations(const Axes& axes, std::size_t most, bool name_every_axis) const {
-  std::vector<std::size_t> counts;
-  for (const Variable* axis : axes) counts.push_back(std::min(values_of(*axis).size(), most));
+  auto counts = mapped(axes, [&](const Variable* axis) { return std::min(values_of(*axis).size(), most); });
   // The longest axis gives way first, so that each varies if it can.
   while (std::accumulate(counts.begin(), counts.end(), std::size_t{1}, std::multiplies()) > most)
     --*std::ranges::max_element(counts);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <iterator>
-#include <sstream>
 #include <string>
 #include <vector>
 
+#include "core/text.hpp"
 #include "experiment/sets.hpp"
 #include "yaml/yaml.hpp"
 
@@ -64,11 +64,8 @@ Value settings_in(const Result& result) {
     for (const Value& named_case : is_setting(key) ? std::vector<Value>() : items_of(sweep, key))
       mark(settings, named_case, "", as_swept);
   }
-  std::istringstream sets(result.attribute("sets"));
-  for (std::string line; std::getline(sets, line);) {
-    for (const Value& set : parse_sets({line}, ignored)) {
-      if (is_setting(set.key)) assign(settings, nested(set, ignored));
-    }
+  for (const Value& set : parse_sets(lines_of(result.attribute("sets")), ignored)) {
+    if (is_setting(set.key)) assign(settings, nested(set, ignored));
   }
   mark(settings, keys, "", as_swept);
   // A step is found by its name only when it is assigned.

@@ -75,13 +75,6 @@ std::string escape(std::string_view text) {
   return out;
 }
 
-std::string with_signs(std::string text) {
-  for (std::size_t at = 0; (at = text.find("+/-", at)) != std::string::npos;) text.replace(at, 3, "±");
-  return text;
-}
-
-std::size_t width_of(std::string_view text) { return std::ranges::count_if(text, starts_character); }
-
 std::string elided(std::string_view text, std::size_t most) {
   const std::size_t width = width_of(text), head = (most - 1) / 2;
   if (width <= most) return std::string(text);
@@ -107,11 +100,6 @@ std::vector<std::string> shortened(std::vector<std::string> labels, std::size_t 
   for (std::string& label : cut) label = elided(label, most);
   const auto different = [](const std::vector<std::string>& all) { return std::set(all.begin(), all.end()).size(); };
   return different(cut) == different(labels) ? cut : labels;
-}
-
-std::string joined(std::vector<std::string> parts, std::string_view separator) {
-  std::erase(parts, "");
-  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 }  // namespace longtau::report

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <sstream>
+
+#include "core/text.hpp"
 
 namespace longtau {
 namespace {
@@ -17,8 +18,7 @@ using Settings = std::map<std::string, std::string>;
 
 Settings settings_of(const std::string& identity) {
   Settings settings;
-  std::istringstream lines(identity);
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_of(identity)) {
     const std::size_t sign = line.find('=');
     if (sign != std::string::npos && sign + 1 < line.size()) settings[line.substr(0, sign)] = line.substr(sign + 1);
   }

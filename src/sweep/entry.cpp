@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/lists.hpp"
+
 namespace longtau {
 
 OtherRelease::OtherRelease()
@@ -19,12 +21,8 @@ void EntryHead::archive(Archive& a) {
 }
 
 Identities Identities::of(const Point& point) {
-  Identities identities{point.identity};
-  for (const BoundAnalysis& analysis : point.analyses) {
-    identities.names.push_back(analysis.name);
-    identities.analyses.push_back(analysis.identity);
-  }
-  return identities;
+  return {point.identity, mapped(point.analyses, &BoundAnalysis::name),
+          mapped(point.analyses, &BoundAnalysis::identity)};
 }
 
 EntryHead head_of(std::string_view entry) {
@@ -67,9 +65,7 @@ std::string narrowed_entry(std::string_view entry, std::uint64_t end, const std:
 }
 
 std::vector<std::uint64_t> analysis_keys(const Point& point) {
-  std::vector<std::uint64_t> keys;
-  keys.reserve(point.analyses.size());
-  for (const BoundAnalysis& analysis : point.analyses) keys.push_back(analysis.key);
+  std::vector<std::uint64_t> keys = mapped(point.analyses, &BoundAnalysis::key);
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   return keys;

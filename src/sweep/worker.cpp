@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "journal/database.hpp"
 #include "longtau/version.hpp"
 #include "sweep/entry.hpp"
@@ -17,13 +18,11 @@ constexpr const char* not_the_same_point =
 
 /// `whole` with just the analyses that `keys` name, in that order.
 Point narrowed(Point whole, const std::vector<std::uint64_t>& keys) {
-  std::vector<BoundAnalysis> chosen;
-  for (const std::uint64_t key : keys) {
+  whole.analyses = mapped(keys, [&](std::uint64_t key) {
     const auto analysis = std::ranges::find(whole.analyses, key, &BoundAnalysis::key);
     if (analysis == whole.analyses.end()) throw Failure(not_the_same_point);
-    chosen.push_back(*analysis);
-  }
-  whole.analyses = std::move(chosen);
+    return *analysis;
+  });
   return whole;
 }
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "core/lists.hpp"
 #include "longtau/fields.hpp"
 #include "table/labels.hpp"
 #include "table/timing.hpp"
@@ -166,12 +166,7 @@ std::vector<double> keep_working_time(Columns& columns, double usual, bool compl
     if (known(row)) calendar.use(calendar.slot(times[row]));
   }
   if (!calendar.settle()) return {};
-  if (unknown > 0) {
-    std::vector<std::size_t> rows(times.size());
-    std::iota(rows.begin(), rows.end(), 0);
-    std::erase_if(rows, std::not_fn(known));
-    columns = rows_of(columns, rows);
-  }
+  if (unknown > 0) columns = rows_of(columns, indices_where(times.size(), known));
 
   std::vector<double> real_times = times;
   const double unit = std::abs(usual / day - 1) < 0.02 ? day : usual;

@@ -19,12 +19,6 @@ std::optional<double> read_plain(std::string_view text, Decimal mark) {
   return value;
 }
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-}
-
 /// Removes the marks between thousands, but only where they do stand three digits apart.
 void ungroup(std::string& text, Decimal mark) {
   const auto digits_from = [&](std::size_t at) {
@@ -57,15 +51,12 @@ bool is_missing(std::string_view cell) {
 std::optional<double> read_number(std::string_view cell, Decimal mark) {
   if (const auto value = read_plain(cell, mark)) return value;
   if (cell.size() > 64 || std::ranges::none_of(cell, is_digit)) return std::nullopt;
-  std::string text(cell);
-  replace_all(text, "\u2212", "-");
-  for (const std::string_view space : {"\u00a0", "\u202f", "\u2009"}) replace_all(text, space, " ");
+  std::string text = replaced(std::string(cell), "\u2212", "-");
+  for (const std::string_view space : {"\u00a0", "\u202f", "\u2009"}) text = replaced(std::move(text), space, " ");
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
   if (text.starts_with('$') || text.starts_with("-$")) text.erase(text.find('$'), 1);
-  // Fortran's exponent
-  replace_all(text, "D+", "e+");
-  replace_all(text, "D-", "e-");
+  text = replaced(replaced(std::move(text), "D+", "e+"), "D-", "e-");  // Fortran's exponent
   ungroup(text, mark);
   return read_plain(text, mark);
 }

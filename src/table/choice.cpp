@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "table/headings.hpp"
 
@@ -62,11 +63,7 @@ class Chooser {
 
   template <class Test>
   std::vector<std::size_t> columns_where(Test test) const {
-    std::vector<std::size_t> found;
-    for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
-      if (test(i)) found.push_back(i);
-    }
-    return found;
+    return indices_where(layout_.columns.size(), test);
   }
 
   [[noreturn]] void refuse(const std::string& cause) const {

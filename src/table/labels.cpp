@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "table/choice.hpp"
 #include "table/headings.hpp"
@@ -142,9 +143,7 @@ std::string canonical(std::string_view cell) {
 
 std::string listed(std::span<const std::string> values) {
   constexpr std::size_t most = 5;
-  std::string text;
-  for (const std::string& value : values.first(std::min(values.size(), most)))
-    text += (text.empty() ? "" : ", ") + shown(value);
+  const std::string text = joined(mapped(values.first(std::min(values.size(), most)), shown), ", ");
   return values.size() > most ? text + ", ..." : text;
 }
 
@@ -158,9 +157,7 @@ std::vector<std::size_t> label_candidates(const Layout& layout, const std::vecto
     if (taken[column] || (holds != Holds::text && holds != Holds::numbers)) continue;
     if (!heading.is_label() && (column >= most_unnamed || heading.may_be_time())) continue;
     Dictionary dictionary;
-    std::vector<std::uint32_t> codes;
-    codes.reserve(layout.rows.size());
-    for (const Row& row : layout.rows) codes.push_back(dictionary.code(row[column]));
+    const auto codes = mapped(layout.rows, [&](const Row& row) { return dictionary.code(row[column]); });
     const Pattern pattern(codes, dictionary.values().size());
     if (heading.is_label()) {
       if (pattern.distinct < pattern.rows) named.push_back(column);
@@ -214,17 +211,15 @@ Columns rows_of(const Columns& columns, std::span<const std::size_t> rows) {
   const auto labels = [&](const Labels& all) {
     return Labels{all.name, all.setting, all.named, all.values, gathered(all.codes, rows)};
   };
-  Columns result{series(columns.first),
-                 series(columns.second),
-                 series(columns.time),
-                 columns.notes,
-                 labels(columns.split),
-                 labels(columns.group),
-                 {},
-                 columns.reading};
-  result.lines = gathered(columns.lines, rows);
-  for (const Labels& suspect : columns.suspects) result.suspects.push_back(labels(suspect));
-  return result;
+  return {series(columns.first),
+          series(columns.second),
+          series(columns.time),
+          columns.notes,
+          labels(columns.split),
+          labels(columns.group),
+          mapped(columns.suspects, labels),
+          columns.reading,
+          gathered(columns.lines, rows)};
 }
 
 }  // namespace longtau::table

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
+
 namespace longtau::table {
 namespace {
 
@@ -88,10 +90,7 @@ std::vector<double> marks_at_end(const std::vector<double>& values, std::span<co
         end.rest = {std::min(end.rest.from, x), std::max(end.rest.to, x)};
       }
     }
-    if (!end.looks_like_marks()) continue;
-    std::vector<double> marks;
-    for (const Level mark : end.marks) marks.push_back(mark.value);
-    return marks;
+    if (end.looks_like_marks()) return mapped(end.marks, &Level::value);
   }
   return {};
 }

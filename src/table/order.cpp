@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "core/lists.hpp"
 #include "longtau/fields.hpp"
 #include "table/timing.hpp"
 
@@ -33,8 +33,7 @@ void reverse_rows(Columns& columns, Rows rows) {
 
 void sort_rows(Columns& columns, Rows rows) {
   const std::span<const double> times = rows.of(columns.time.values);
-  std::vector<std::size_t> order(times.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::size_t> order = indices_below(times.size());
   std::ranges::stable_sort(order, {}, [&](std::size_t row) { return times[row]; });
 
   std::size_t rises = 0, falls = 0, parted = 0;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "core/lists.hpp"
 #include "core/magnitude.hpp"
 #include "core/text.hpp"
 #include "longtau/error.hpp"
@@ -124,10 +124,9 @@ void drop_unlabelled(Columns& columns, const Labels& labels) {
   if (labels.codes.empty()) return;
   const auto is_unlabelled = [](const std::string& label) { return label.empty() || lowercase(label) == "nan"; };
   if (std::ranges::none_of(*labels.values, is_unlabelled)) return;
-  std::vector<std::size_t> rows(labels.codes.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  const auto dropped =
-      std::erase_if(rows, [&](std::size_t row) { return is_unlabelled((*labels.values)[labels.codes[row]]); });
+  const auto rows = indices_where(labels.codes.size(),
+                                  [&](std::size_t row) { return !is_unlabelled((*labels.values)[labels.codes[row]]); });
+  const std::size_t dropped = labels.codes.size() - rows.size();
   if (rows.empty()) throw InputError(labels.name + " has no values");
   columns.notes.push_back(fmt::format("{} row(s) without a value in {} were left out.", dropped, labels.name));
   columns = rows_of(columns, rows);

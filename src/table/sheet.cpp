@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "core/lists.hpp"
 #include "table/headings.hpp"
 #include "table/labels.hpp"
 
@@ -16,10 +17,8 @@ Sheet::Sheet(Columns whole) : whole_(std::move(whole)), series_(std::exchange(wh
   }
   const std::vector<Labels> conditions = std::exchange(whole_.conditions, {});
   std::vector<std::vector<std::string>> keys;
-  for (const Labels& labels : conditions) {
-    keys.emplace_back();
-    for (const std::string& value : *labels.values) keys.back().push_back(canonical(value) + '\n');
-  }
+  for (const Labels& labels : conditions)
+    keys.push_back(mapped(*labels.values, [](const std::string& value) { return canonical(value) + '\n'; }));
   for (std::size_t row = 0; !conditions.empty() && row < conditions.front().codes.size(); ++row) {
     std::string key;
     for (std::size_t i = 0; i < conditions.size(); ++i) key += keys[i][conditions[i].codes[row]];

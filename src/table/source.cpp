@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "longtau/fields.hpp"
 #include "table/headings.hpp"
 
@@ -43,14 +44,11 @@ DayOrder day_order(const Layout& layout, std::size_t column, const Lines& lines)
   // In a few rows, dates that are out of order could run one way by chance under the wrong order.
   if (layout.rows.size() >= 20 && std::ranges::count_if(trials, one_way) == 1)
     return std::ranges::find_if(trials, one_way)->order;
-  std::vector<std::string_view> settings;
-  settings.reserve(trials.size());
-  for (const Trial& trial : trials) settings.emplace_back(trial.setting);
   throw InputError(
       lines.at(doubtful->line),
       fmt::format("{} in {} could have the day or the month {}first; set dates to {}", shown((*doubtful)[column]),
                   layout.title(column), trials.back().order == DayOrder::year_first ? "or the year " : "",
-                  fmt::join(settings, " or ")));
+                  fmt::join(mapped(trials, &Trial::setting), " or ")));
 }
 
 /// Whether a column of numbers that is headed as dates holds 240131 or 2024031, the 31st day of that year.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "longtau/error.hpp"
 #include "table/choice.hpp"
 #include "table/headings.hpp"
@@ -274,9 +275,7 @@ Fields year_and_months(const Layout& layout) {
   constexpr int alike_in_europe = 4;  // names of months that begin as the English ones do
   const auto& columns = layout.columns;
   if (columns.size() < 13) return {};
-  std::vector<std::optional<unsigned>> months;
-  months.reserve(columns.size());
-  for (const Column& column : columns) months.push_back(month_named(column.name.substr(0, 3)));
+  const auto months = mapped(columns, [](const Column& column) { return month_named(column.name.substr(0, 3)); });
   Fields by_name{{0, Part::year}};
   for (unsigned month = 1; month <= 12 && std::ranges::count(months, month) == 1; ++month)
     by_name.push_back({static_cast<std::size_t>(std::ranges::find(months, month) - months.begin())});

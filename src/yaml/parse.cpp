@@ -10,6 +10,7 @@
 #include <sstream>
 #include <unordered_map>
 
+#include "core/text.hpp"
 #include "yaml/yaml.hpp"
 
 namespace longtau {
@@ -140,9 +141,9 @@ std::string with_line_feeds(std::string text) {
 
 /// Refuses what editors and web pages slip in. yaml-cpp reads each in many ways, none of which names the cause.
 void check_lines(const std::string& text, const std::string& file) {
-  std::istringstream lines(text);
-  int number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
+  int number = 0;
+  for (const std::string& line : lines_of(text)) {
+    ++number;
     const std::size_t start = line.find_first_not_of(" \t\r");
     if (start == std::string::npos || line[start] == '#') continue;
     const std::string_view content = std::string_view(line).substr(start);
