@@ -14,7 +14,6 @@
 #include "experiment/tables.hpp"
 #include "journal/lock.hpp"
 #include "mpi/launch.hpp"
-#include "mpi/mpi_link.hpp"
 
 namespace longtau::cli {
 namespace {

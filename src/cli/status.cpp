@@ -1,11 +1,10 @@
-#include "sweep/status.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
+#include "sweep/sweep.hpp"
 
 namespace longtau::cli {
 namespace {

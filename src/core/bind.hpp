@@ -1,15 +1,25 @@
 /// Reads the user's values into typed parameters, by walking their schema.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/parameters.hpp"
 #include "longtau/fields.hpp"
 #include "longtau/value.hpp"
 
 namespace longtau {
+
+/// The `parameters` of an experiment: named numbers for its formulas and numeric settings.
+using Parameters = std::map<std::string, double>;
+
+/// Works out a map of formulas, which may use each other in any order. What is wrong, such as an unknown name or a
+/// cycle, goes to `problems`.
+Parameters resolve_parameters(const Value& section, std::vector<Problem>& problems);
+
+/// `value` with numbers in the place of the parameters in all its scalars.
+Value with_parameters(Value value, const Parameters& parameters);
 
 /// The schema of `params`, which points into them.
 template <class Params>

@@ -1,10 +1,10 @@
-#include "core/parameters.hpp"
-
+// The `parameters` of an experiment.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/bind.hpp"
 #include "core/lists.hpp"
 #include "core/text.hpp"
 #include "formula/formula.hpp"

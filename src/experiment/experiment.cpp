@@ -17,7 +17,7 @@
 #include "experiment/names.hpp"
 #include "experiment/problem_list.hpp"
 #include "experiment/report_section.hpp"
-#include "experiment/sets.hpp"
+#include "experiment/tree.hpp"
 #include "experiment/window_axis.hpp"
 #include "yaml/yaml.hpp"
 

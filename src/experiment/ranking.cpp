@@ -1,8 +1,8 @@
-#include "experiment/ranking.hpp"
-
+// The order of rival models.
 #include <algorithm>
 #include <cmath>
 
+#include "experiment/result_builder.hpp"
 #include "longtau/fields.hpp"
 
 namespace longtau {

@@ -13,7 +13,6 @@
 #include "experiment/column.hpp"
 #include "experiment/expectations.hpp"
 #include "experiment/names.hpp"
-#include "experiment/ranking.hpp"
 #include "longtau/version.hpp"
 
 namespace longtau {

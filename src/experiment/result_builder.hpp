@@ -35,4 +35,8 @@ class ResultBuilder {
   std::unique_ptr<State> state_;
 };
 
+/// Adds `fit_rank` if several points were fitted to the same data: by Akaike's criterion where they matched the same
+/// statistics, and otherwise by their p-values.
+void rank_fits(Result& result);
+
 }  // namespace longtau

@@ -1,10 +1,10 @@
-#include "experiment/sets.hpp"
-
+// The `--set` options of an experiment.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "experiment/tree.hpp"
 #include "yaml/yaml.hpp"
 
 namespace longtau {

@@ -41,6 +41,10 @@ std::vector<Value> as_list(const Value& value);
 Value nested(const Value& value, Problems& problems);
 /// The entries of `map` as assignments: values that each keep a dotted `key`, which must be a setting.
 std::vector<Value> assignments_of(const Value& map, const std::string& name, Problems& problems);
+/// Each KEY=VALUE of `--set` as a value with that dotted key.
+/// Only what looks like a list, a map or a quotation is read as YAML, so that a formula needs no second quoting.
+std::vector<Value> parse_sets(const std::vector<std::string>& sets, Problems& problems);
+
 /// Puts `assignment` at its dotted key. A map is merged into a map that is there, unless it names another `type`.
 /// Null takes the key out, so that its default holds again.
 void assign(Value& tree, const Value& assignment);

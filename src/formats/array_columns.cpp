@@ -1,5 +1,4 @@
-#include "formats/array_columns.hpp"
-
+// The variables of an array file, as the columns of a table.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include "core/text.hpp"
 #include "formats/conventions.hpp"
 #include "formats/coordinates.hpp"
+#include "formats/input.hpp"
 #include "formats/stack.hpp"
 #include "formats/time_axis.hpp"
 #include "longtau/error.hpp"

@@ -85,6 +85,9 @@ class ArrayFile {
   std::vector<Variable> variables_;
 };
 
+/// Throws unless all that the header of a netCDF 3 file promises lies within the file. libnetcdf gives zeros for what
+/// is past the end, so that a cut download would pass for data, and it can crash on an absurd count.
+void check_classic_header(std::istream& input);
 /// Version 4, or version 3 after check_classic_header.
 std::unique_ptr<ArrayFile> open_netcdf(const std::string& path);
 /// Leaves netCDF-4 to open_netcdf.

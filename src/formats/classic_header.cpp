@@ -1,6 +1,4 @@
 // The grammar is that of "File Format Specifications" in the netCDF User's Guide. Sizes are doubles, which do not wrap.
-#include "formats/classic_header.hpp"
-
 #include <fmt/format.h>
 #include <netcdf.h>
 
@@ -8,6 +6,7 @@
 #include <cmath>
 #include <vector>
 
+#include "formats/array_file.hpp"
 #include "longtau/error.hpp"
 
 namespace longtau::formats {

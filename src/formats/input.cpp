@@ -7,9 +7,6 @@
 #include <filesystem>
 #include <fstream>
 
-#include "formats/array_columns.hpp"
-#include "formats/classic_header.hpp"
-#include "formats/other_formats.hpp"
 #include "hdf5/handle.hpp"
 #include "longtau/error.hpp"
 #include "yaml/unicode.hpp"

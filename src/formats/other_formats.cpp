@@ -1,11 +1,11 @@
-#include "formats/other_formats.hpp"
-
+// Names the binary formats that are not read.
 #include <fmt/format.h>
 #include <magic.h>
 
 #include <algorithm>
 #include <memory>
 
+#include "formats/input.hpp"
 #include "longtau/error.hpp"
 
 namespace longtau::formats {

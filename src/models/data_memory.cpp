@@ -6,7 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/magnitude.hpp"
 #include "numerics/gaps.hpp"
 #include "table/choice.hpp"
 #include "table/markers.hpp"
@@ -92,7 +91,7 @@ int DataInMemory::survey(std::span<const double> samples, bool first) {
     facts_.gaps = true;
     facts_.missing += first ? missing : 0;
   });
-  require_squarable(extremes, "the series");
+  table::require_squarable(extremes, "the series");
   return table::is_spelt_like_mark(extremes.from) + table::is_spelt_like_mark(extremes.to);
 }
 

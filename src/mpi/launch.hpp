@@ -1,7 +1,12 @@
-/// What the environment says of how this process was started, and of the cores that it was granted.
+/// How this process was started: the cores that it was granted, and the ranks that it joins.
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sweep/link.hpp"
 
 namespace longtau {
 
@@ -14,6 +19,14 @@ struct Launch {
 };
 
 Launch find_launch();
+
+/// Null for a process alone: starting MPI would then cost half a second. Call it once, on the main thread; destroying
+/// the link waits for the other ranks and ends MPI.
+///
+/// `task` names what this process was asked to do, in parts that are empty where it has no opinion. Throws InputError
+/// if a part differs from that of rank 0, which would do its own task alone, or if this is one of several tasks that
+/// cannot reach each other, as under plain `srun`.
+std::unique_ptr<Link> join_ranks(const std::vector<std::string>& task);
 
 /// The cores that this process should use as one of `ranks`: those that SLURM granted, and otherwise one for a rank and
 /// all that are allowed for a process alone.

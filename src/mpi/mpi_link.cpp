@@ -1,5 +1,4 @@
-#include "mpi/mpi_link.hpp"
-
+// Joins the other ranks when the program was started by an MPI launcher.
 #include <fmt/core.h>
 #include <mpi.h>
 

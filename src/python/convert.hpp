@@ -1,11 +1,11 @@
-/// Between Python's objects and the core's settings and results.
+/// Between Python's objects and the core's settings, results and catalogue.
 #pragma once
 
 #include <pybind11/pybind11.h>
 
 #include <memory>
-#include <span>
 
+#include "longtau/catalogue.hpp"
 #include "longtau/result.hpp"
 #include "longtau/value.hpp"
 
@@ -29,5 +29,12 @@ pybind11::object values_of(const Variable& variable);
 pybind11::tuple parts_of(const Result& result);
 /// Throws InputError if the parts do not have the layout of a result.
 Result result_from(const pybind11::tuple& parts);
+
+/// The names of the "models", the "steps" and the "analyses".
+pybind11::dict names_in(const Catalogue& catalogue);
+
+/// The summary of a model or an analysis; the name, type, default and necessity of each parameter; and the tables of
+/// its parameters and its outputs, as `longtau list` prints them.
+pybind11::tuple describe_entry(const Catalogue& catalogue, const std::string& name);
 
 }  // namespace longtau::python

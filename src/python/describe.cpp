@@ -1,10 +1,10 @@
-#include "python/describe.hpp"
-
+// The catalogue as Python's own objects, from which signatures, docstrings and stubs are made.
 #include <pybind11/stl.h>
 
 #include "core/lists.hpp"
 #include "engine/descriptions.hpp"
 #include "experiment/tables.hpp"
+#include "python/convert.hpp"
 
 namespace longtau::python {
 namespace {

@@ -13,7 +13,6 @@
 #include "longtau/version.hpp"
 #include "python/attend.hpp"
 #include "python/convert.hpp"
-#include "python/describe.hpp"
 #include "python/rows.hpp"
 #include "python/samples.hpp"
 #include "report/report.hpp"

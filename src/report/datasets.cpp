@@ -10,7 +10,6 @@
 
 #include "core/lists.hpp"
 #include "experiment/tables.hpp"
-#include "report/settings.hpp"
 #include "report/text.hpp"
 
 namespace longtau::report {

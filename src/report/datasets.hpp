@@ -12,6 +12,10 @@
 
 namespace longtau::report {
 
+/// The settings of a result's experiment after `--set`, with dotted keys nested. One that does not hold at every point
+/// says so in its text. No file is read, since a result may be far from its data.
+Value settings_in(const Result& result);
+
 /// A source, with the attributes that hold YAML parsed.
 struct Document {
   explicit Document(const Source& source);

@@ -1,12 +1,12 @@
-#include "report/settings.hpp"
-
+// What a result says that it was run with.
 #include <algorithm>
 #include <iterator>
 #include <string>
 #include <vector>
 
 #include "core/text.hpp"
-#include "experiment/sets.hpp"
+#include "experiment/tree.hpp"
+#include "report/datasets.hpp"
 #include "yaml/yaml.hpp"
 
 namespace longtau::report {

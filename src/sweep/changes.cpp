@@ -1,11 +1,11 @@
-#include "sweep/changes.hpp"
-
+// Finds the stored work that an edited experiment no longer asks for, and says why.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
 #include "core/text.hpp"
+#include "sweep/reopen.hpp"
 
 namespace longtau {
 namespace {

@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "core/replace.hpp"
-#include "sweep/changes.hpp"
 #include "sweep/output.hpp"
 
 namespace longtau {

@@ -1,4 +1,4 @@
-/// Decides what a run may keep of an existing output and its journal.
+/// Decides what a run may keep of an existing output and its journal, and take over from other results.
 #pragma once
 
 #include <memory>
@@ -23,5 +23,18 @@ void check_sweep_output(const std::string& output, std::vector<std::string> inpu
 /// options allow for that.
 Reopened reopen(const std::string& output, const KeyedExperiment& keyed, const Catalogue& catalogue,
                 const SweepOptions& options);
+
+/// Sentences that name the differences, or none if the experiment keeps all that is stored. What is left of a point
+/// that failed is no result, so mending that point is allowed: its entries are then discarded. With `published_only`,
+/// work that has not reached the result file is no loss either, and is set aside.
+std::vector<std::string> find_losses(const KeyedExperiment& keyed, const Catalogue& catalogue, Store& store,
+                                     bool published_only);
+
+/// A result and its journal, for reading. Throws InputError if there is neither, or if their sums cannot be used.
+std::unique_ptr<Store> open_source(const std::string& path);
+
+/// Copies to `store` what the experiment asks for and still lacks, and nothing else. Returns whether `source` holds
+/// anything that the experiment asks for.
+bool take_jobs(Store& source, const KeyedExperiment& keyed, Store& store);
 
 }  // namespace longtau

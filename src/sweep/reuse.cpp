@@ -1,5 +1,4 @@
-#include "sweep/reuse.hpp"
-
+// Takes finished jobs over from other results.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include "core/replace.hpp"
 #include "sweep/coverage.hpp"
 #include "sweep/output.hpp"
+#include "sweep/reopen.hpp"
 
 namespace longtau {
 namespace {

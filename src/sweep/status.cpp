@@ -1,5 +1,4 @@
-#include "sweep/status.hpp"
-
+// Looks at a sweep from outside, without disturbing it.
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -9,6 +8,7 @@
 #include "journal/lock.hpp"
 #include "sweep/dispatcher.hpp"
 #include "sweep/output.hpp"
+#include "sweep/sweep.hpp"
 
 namespace longtau {
 namespace {

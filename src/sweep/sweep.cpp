@@ -17,7 +17,6 @@
 #include "sweep/dispatcher.hpp"
 #include "sweep/output.hpp"
 #include "sweep/reopen.hpp"
-#include "sweep/reuse.hpp"
 
 namespace longtau {
 namespace {

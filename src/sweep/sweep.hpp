@@ -86,4 +86,16 @@ void serve_sweep(Link& link, const Catalogue& catalogue, const std::atomic<bool>
 Result current_result(const std::string& output, const Catalogue& catalogue,
                       const std::function<void(const std::string&)>& on_warning = {});
 
+struct SweepStatus {
+  enum class State { running, stopped, finished };
+  State state = State::finished;
+  /// The process that is running it.
+  std::string holder;
+  /// Of the latest run. Without a journal, only the points and the fraction are known.
+  Progress progress;
+};
+
+/// Throws InputError if there is no sweep at `output`.
+SweepStatus sweep_status(const std::string& output, const Catalogue& catalogue);
+
 }  // namespace longtau

@@ -181,4 +181,12 @@ void refuse_markers(const Series& series, Interval range, const std::vector<std:
                   missing.empty() ? "to none" : "add none to missing"));
 }
 
+void require_squarable(Interval extremes, std::string_view name) {
+  const double largest = std::max(-extremes.from, extremes.to);
+  if (largest > 1e120 || (largest > 0 && largest < 1e-120)) {
+    throw InputError(fmt::format("the largest value in {} has the size {:.3g}; rescale it to between 1e-120 and 1e120",
+                                 name, largest));
+  }
+}
+
 }  // namespace longtau::table

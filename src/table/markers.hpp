@@ -1,4 +1,4 @@
-/// Numbers that stand for missing values.
+/// Numbers that cannot be taken as they are: marks for missing values, and extreme sizes.
 #pragma once
 
 #include <string>
@@ -17,5 +17,8 @@ bool is_spelt_like_mark(double x);
 /// user can say what they are, so this throws InputError for values that stand apart from the rest. `range` is that of
 /// the known values, and `missing` are the marks that the user has named.
 void refuse_markers(const Series& series, Interval range, const std::vector<std::string>& missing);
+
+/// Throws InputError if sums of the squares of values between these extremes could overflow, or lose their digits.
+void require_squarable(Interval extremes, std::string_view name);
 
 }  // namespace longtau::table

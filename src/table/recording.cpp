@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/lists.hpp"
-#include "core/magnitude.hpp"
 #include "core/text.hpp"
 #include "longtau/error.hpp"
 #include "longtau/fields.hpp"

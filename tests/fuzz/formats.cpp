@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <sstream>
 
-#include "formats/array_columns.hpp"
-#include "formats/classic_header.hpp"
+#include "formats/array_file.hpp"
+#include "formats/input.hpp"
 #include "longtau/error.hpp"
 #include "table/recording.hpp"
 
