@@ -8,31 +8,10 @@
 namespace longtau {
 namespace {
 
-class Averaging final : public Transform {
- public:
-  explicit Averaging(std::uint64_t size) : size_(size) {}
-  void push(std::span<const double> samples, const Sink& sink) override {
-    Scratch out;
-    std::size_t made = 0;
-    for (const double x : samples) {
-      open_.sum += std::isnan(x) ? 0 : x;
-      open_.known += std::isnan(x) ? 0 : 1;
-      if (++open_.seen < size_) continue;
-      out.data[made++] = open_.sum / open_.known;
-      open_ = {};
-    }
-    sink({out.data, made});
-  }
-  void archive(Archive& archive) override { archive(open_); }
-
- private:
-  struct Stretch {
-    double sum = 0;
-    double known = 0;
-    std::uint64_t seen = 0;
-  };
-  std::uint64_t size_;
-  Stretch open_;
+struct Stretch {
+  double sum = 0;
+  double known = 0;
+  std::uint64_t seen = 0;
 };
 
 class Average final : public Step {
@@ -51,7 +30,20 @@ class Average final : public Step {
     if (input.kind == Kind::counts) output.kind = Kind::series;
     output.integer = false;
   }
-  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return std::make_unique<Averaging>(size_); }
+  std::unique_ptr<Transform> start(Rng /*rng*/) const override {
+    const auto average = [size = size_](std::span<const double> samples, double* out, Stretch& open) {
+      std::size_t made = 0;
+      for (const double x : samples) {
+        open.sum += std::isnan(x) ? 0 : x;
+        open.known += std::isnan(x) ? 0 : 1;
+        if (++open.seen < size) continue;
+        out[made++] = open.sum / open.known;
+        open = {};
+      }
+      return std::span(out, made);
+    };
+    return transform_by(average, Stretch());
+  }
   Cost cost() const override { return {1}; }
   std::string account(double samples, std::span<const double> /*counters*/) const override {
     return fmt::format("averaged {:.0f} samples in stretches of {}", samples, size_);

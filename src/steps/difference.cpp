@@ -7,21 +7,11 @@
 namespace longtau {
 namespace {
 
-class Differences final : public Transform {
- public:
-  void push(std::span<const double> samples, const Sink& sink) override {
-    Scratch out;
-    out.data[0] = samples.front() - last_;
-    simd::differences(samples, out.data + 1);
-    sink(std::span(out.data, samples.size()).subspan(std::exchange(started_, true) ? 0 : 1));
-    last_ = samples.back();
-  }
-  void archive(Archive& archive) override { archive(started_, last_); }
-
- private:
-  bool started_ = false;
-  double last_ = 0;
-};
+std::span<double> differences(std::span<const double> samples, double* out, bool& started, double& last) {
+  out[0] = samples.front() - std::exchange(last, samples.back());
+  simd::differences(samples, out + 1);
+  return std::span(out, samples.size()).subspan(std::exchange(started, true) ? 0 : 1);
+}
 
 struct Difference final : Step {
   static constexpr std::string_view name = "difference";
@@ -35,7 +25,7 @@ struct Difference final : Step {
     output.walls = {-infinity, infinity};
     output.truth.clear();
   }
-  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return std::make_unique<Differences>(); }
+  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return transform_by(differences, false, 0.0); }
   std::string account(double samples, std::span<const double> /*counters*/) const override {
     return fmt::format("took the differences of {:.0f} samples", samples);
   }

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 #include "longtau/catalogue.hpp"
+#include "steps/scratch.hpp"
 
 namespace longtau {
 namespace {
@@ -36,7 +36,7 @@ class Drop final : public WholeSeriesStep {
   }
 
   std::string account(double samples, std::span<const double> counters) const override {
-    return fmt::format("dropped {:.0f} of {:.0f} samples at random", counters.empty() ? 0 : counters.front(), samples);
+    return fmt::format("dropped {:.0f} of {:.0f} samples at random", counter(counters, 0), samples);
   }
 
  private:

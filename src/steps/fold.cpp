@@ -7,13 +7,10 @@
 namespace longtau {
 namespace {
 
-struct Folding final : Transform {
-  void push(std::span<const double> samples, const Sink& sink) override {
-    Scratch out;
-    simd::fold(samples, out.data);
-    sink({out.data, samples.size()});
-  }
-};
+std::span<double> fold(std::span<const double> samples, double* out) {
+  simd::fold(samples, out);
+  return {out, samples.size()};
+}
 
 struct Fold final : Step {
   static constexpr std::string_view name = "fold";
@@ -25,7 +22,7 @@ struct Fold final : Step {
     output.walls = {-infinity, infinity};
     output.truth.clear();
   }
-  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return std::make_unique<Folding>(); }
+  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return transform_by(fold); }
   std::string account(double samples, std::span<const double> /*counters*/) const override {
     return fmt::format("folded {:.0f} samples at 1/2", samples);
   }

@@ -11,37 +11,8 @@
 namespace longtau {
 namespace {
 
-class Mapping final : public Transform {
- public:
-  /// Beyond this, the analyses' sums of squares could overflow.
-  static constexpr double largest = 1e120;
-  Mapping(const Formula& formula, const std::string& text, const Channel& channel)
-      : formula_(formula), text_(text), channel_(channel) {}
-
-  void push(std::span<const double> samples, const Sink& sink) override {
-    Scratch out;
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      out.data[i] = std::isnan(samples[i]) ? samples[i] : formula_(samples[i]);
-      if (std::abs(out.data[i]) <= largest || std::isnan(samples[i])) continue;
-      const std::uint64_t at = position_ + i;
-      const std::string place =
-          channel_.locate ? channel_.locate(at)
-                          : fmt::format("sample {}, at time {}", at + 1, moment_text(channel_.time_of(at), channel_));
-      throw Failure(fmt::format("the formula {} is {} for x = {:g} in {}", text_,
-                                std::isnan(out.data[i]) ? "not a number" : fmt::format("{:g}", out.data[i]), samples[i],
-                                place));
-    }
-    position_ += samples.size();
-    sink({out.data, samples.size()});
-  }
-  void archive(Archive& archive) override { archive(position_); }
-
- private:
-  const Formula& formula_;
-  const std::string& text_;
-  const Channel& channel_;
-  std::uint64_t position_ = 0;
-};
+/// Beyond this, the analyses' sums of squares could overflow.
+constexpr double largest = 1e120;
 
 class FormulaStep final : public Step {
  public:
@@ -68,7 +39,7 @@ class FormulaStep final : public Step {
     output.truth.clear();
   }
   std::unique_ptr<Transform> start(Rng /*rng*/) const override {
-    return std::make_unique<Mapping>(formula_, text_, output);
+    return transform_by(std::bind_front(&FormulaStep::apply, this), std::uint64_t{0});
   }
   Cost cost() const override { return {3 * static_cast<double>(formula_.operations().size())}; }
   std::string account(double samples, std::span<const double> /*counters*/) const override {
@@ -76,6 +47,21 @@ class FormulaStep final : public Step {
   }
 
  private:
+  std::span<double> apply(std::span<const double> samples, double* out, std::uint64_t& position) const {
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      out[i] = std::isnan(samples[i]) ? samples[i] : formula_(samples[i]);
+      if (std::abs(out[i]) <= largest || std::isnan(samples[i])) continue;
+      const std::uint64_t at = position + i;
+      const std::string place =
+          output.locate ? output.locate(at)
+                        : fmt::format("sample {}, at time {}", at + 1, moment_text(output.time_of(at), output));
+      throw Failure(fmt::format("the formula {} is {} for x = {:g} in {}", text_,
+                                std::isnan(out[i]) ? "not a number" : fmt::format("{:g}", out[i]), samples[i], place));
+    }
+    position += samples.size();
+    return {out, samples.size()};
+  }
+
   std::string text_;
   Formula formula_;
 };

@@ -8,19 +8,6 @@
 namespace longtau {
 namespace {
 
-class Rounding final : public Transform {
- public:
-  explicit Rounding(double unit) : unit_(unit) {}
-  void push(std::span<const double> samples, const Sink& sink) override {
-    Scratch out;
-    for (std::size_t i = 0; i < samples.size(); ++i) out.data[i] = std::rint(samples[i] / unit_) * unit_;
-    sink({out.data, samples.size()});
-  }
-
- private:
-  double unit_;
-};
-
 class Round final : public Step {
  public:
   static constexpr std::string_view name = "round";
@@ -35,7 +22,12 @@ class Round final : public Step {
     output.integer = unit_ == std::floor(unit_);
     output.walls = {-infinity, infinity};
   }
-  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return std::make_unique<Rounding>(unit_); }
+  std::unique_ptr<Transform> start(Rng /*rng*/) const override {
+    return transform_by([unit = unit_](std::span<const double> samples, double* out) {
+      for (std::size_t i = 0; i < samples.size(); ++i) out[i] = std::rint(samples[i] / unit) * unit;
+      return std::span(out, samples.size());
+    });
+  }
   Cost cost() const override { return {1.5}; }
   std::string account(double samples, std::span<const double> /*counters*/) const override {
     return fmt::format("rounded {:.0f} samples to {:g}", samples, unit_);

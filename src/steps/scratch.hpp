@@ -1,7 +1,10 @@
 /// What several steps share.
 #pragma once
 
+#include <tuple>
+
 #include "longtau/model.hpp"
+#include "longtau/step.hpp"
 #include "simd/targets.hpp"
 
 namespace longtau {
@@ -10,6 +13,24 @@ namespace longtau {
 struct alignas(64) Scratch {
   double data[Model::block + 2 * simd::max_width];
 };
+
+/// For a step that gives no more samples than it takes. `make(samples, out, state...)` writes them to `out` and returns
+/// them. `start` are the first values of the state, which is all that changes with the samples.
+template <class Make, class... State>
+std::unique_ptr<Transform> transform_by(Make make, State... start) {
+  struct Made final : Transform {
+    Made(Make function, State... first) : make(function), state(first...) {}
+    void push(std::span<const double> samples, const Sink& sink) override {
+      Scratch out;
+      sink(std::apply([&](State&... each) { return make(samples, out.data, each...); }, state));
+    }
+    void archive(Archive& archive) override { std::apply(archive, state); }
+
+    Make make;
+    std::tuple<State...> state;
+  };
+  return std::make_unique<Made>(make, start...);
+}
 
 /// The parameters of a step that has none.
 struct NoParams {

@@ -7,23 +7,15 @@
 namespace longtau {
 namespace {
 
-class RunningSum final : public Transform {
- public:
-  void push(std::span<const double> samples, const Sink& sink) override {
-    Scratch out;
-    double* next = out.data;
-    const auto add = [&](std::span<const double> run) {
-      total_ = simd::running_sum(run, 0, total_, next);
-      next += run.size();
-    };
-    split_at_gaps(samples, add, [&](std::size_t missing) { next = std::fill_n(next, missing, not_a_number); });
-    sink({out.data, samples.size()});
-  }
-  void archive(Archive& archive) override { archive(total_); }
-
- private:
-  double total_ = 0;
-};
+std::span<double> running_sum(std::span<const double> samples, double* out, double& total) {
+  double* next = out;
+  const auto add = [&](std::span<const double> run) {
+    total = simd::running_sum(run, 0, total, next);
+    next += run.size();
+  };
+  split_at_gaps(samples, add, [&](std::size_t missing) { next = std::fill_n(next, missing, not_a_number); });
+  return {out, samples.size()};
+}
 
 struct Sum final : Step {
   static constexpr std::string_view name = "sum";
@@ -36,7 +28,7 @@ struct Sum final : Step {
     if (input.label != input.name) output.label = "running sum of " + input.label;
     output.walls = {-infinity, infinity};
   }
-  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return std::make_unique<RunningSum>(); }
+  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return transform_by(running_sum, 0.0); }
   std::string account(double samples, std::span<const double> /*counters*/) const override {
     return fmt::format("took the running sum of {:.0f} samples", samples);
   }

@@ -6,23 +6,6 @@
 namespace longtau {
 namespace {
 
-class Thinning final : public Transform {
- public:
-  explicit Thinning(std::uint64_t every) : every_(every) {}
-  void push(std::span<const double> samples, const Sink& sink) override {
-    Scratch out;
-    std::size_t kept = 0;
-    for (; next_ < samples.size(); next_ += every_) out.data[kept++] = samples[next_];
-    next_ -= samples.size();
-    sink({out.data, kept});
-  }
-  void archive(Archive& archive) override { archive(next_); }
-
- private:
-  std::uint64_t every_;
-  std::uint64_t next_ = 0;
-};
-
 class Thin final : public Step {
  public:
   static constexpr std::string_view name = "thin";
@@ -37,7 +20,15 @@ class Thin final : public Step {
   Thin(const Params& params, const Channel& input) : Step(input), every_(params.count) {
     output.select(0, every_, (input.length + every_ - 1) / every_);
   }
-  std::unique_ptr<Transform> start(Rng /*rng*/) const override { return std::make_unique<Thinning>(every_); }
+  std::unique_ptr<Transform> start(Rng /*rng*/) const override {
+    const auto thin = [every = every_](std::span<const double> samples, double* out, std::uint64_t& next) {
+      std::size_t kept = 0;
+      for (; next < samples.size(); next += every) out[kept++] = samples[next];
+      next -= samples.size();
+      return std::span(out, kept);
+    };
+    return transform_by(thin, std::uint64_t{0});
+  }
   std::string account(double samples, std::span<const double> /*counters*/) const override {
     return fmt::format("kept one in {} of {:.0f} samples", every_, samples);
   }
