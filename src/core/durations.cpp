@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/bind.hpp"
+#include "core/text.hpp"
 
 namespace longtau {
 
@@ -42,20 +43,19 @@ std::uint64_t samples_in(const std::string& text, const Channel& channel, const 
   return static_cast<std::uint64_t>(samples);
 }
 
+std::string timestamp(double seconds) {
+  using namespace std::chrono;
+  const sys_time<milliseconds> time{milliseconds(std::llround(seconds * 1e3))};
+  const year_month_day date = floor<days>(time);
+  const hh_mm_ss clock(time - floor<days>(time));
+  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
+                     clock.minutes().count(), clock.seconds().count(), clock.subseconds().count());
+}
+
 std::string date_text(double seconds) {
-  constexpr double day = 86400;
-  seconds = std::round(seconds * 1e3) / 1e3;
-  if (!(std::abs(seconds) < 1e7 * day)) return fmt::to_string(seconds);
-  const double days = std::floor(seconds / day);
-  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(static_cast<int>(days)))};
-  const std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-  const double rest = seconds - days * day;
-  const auto minutes = static_cast<int>(rest / 60);
-  const int decimals = rest == std::floor(rest) ? 0 : 3;
-  return rest == 0 ? text
-                   : fmt::format("{}T{:02}:{:02}:{:0{}.{}f}", text, minutes / 60, minutes % 60, rest - 60.0 * minutes,
-                                 decimals == 0 ? 2 : 6, decimals);
+  if (!(std::abs(seconds) < 1e7 * 86400)) return fmt::to_string(std::round(seconds * 1e3) / 1e3);
+  return replaced(replaced(replaced(timestamp(seconds), " 00:00:00.000", ""), ".000", ""), " ", "T");
 }
 
 std::string date_text(double time, const std::string& units) {

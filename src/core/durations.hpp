@@ -17,7 +17,10 @@ std::optional<double> duration_of(const std::string& text, const Channel& channe
 /// The whole samples in a duration, or in a bare number that counts them. Throws ParameterError unless there is one.
 std::uint64_t samples_in(const std::string& text, const Channel& channel, const std::string& parameter);
 
-/// Seconds from 1970 as in "2024-02-29", or "2024-02-29T13:05:00" unless it is midnight.
+/// Seconds from 1970 as in "2024-02-29 13:05:00.000".
+std::string timestamp(double seconds);
+
+/// The same as in "2024-02-29", or "2024-02-29T13:05:00" unless it is midnight.
 std::string date_text(double seconds);
 
 /// The same for a time in `units` such as "days since 1970-01-01".

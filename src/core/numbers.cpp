@@ -7,7 +7,6 @@
 #include <regex>
 
 #include "core/bind.hpp"
-#include "core/text.hpp"
 #include "formula/formula.hpp"
 
 namespace longtau {

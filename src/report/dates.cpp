@@ -1,15 +1,12 @@
 #include "report/dates.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cmath>
 #include <set>
 #include <sstream>
 
-#include "longtau/channel.hpp"
+#include "core/durations.hpp"
 
 namespace longtau::report {
 namespace {
@@ -26,22 +23,13 @@ constexpr double characters_in_a_row = 52;
 enum Precision { milliseconds = 0, seconds = 4, minutes = 7, days = 13, months = 16, years = 19 };
 constexpr double whole_date = 23;
 
-chrono::year_month_day date_of(double time) {
-  return chrono::sys_days(chrono::days(static_cast<int>(std::floor(time / day))));
-}
-
 double time_of(int year, unsigned month_of_year, unsigned day_of_month) {
   const chrono::sys_days date = chrono::year(year) / chrono::month(month_of_year) / chrono::day(day_of_month);
   return day * static_cast<double>(date.time_since_epoch().count());
 }
 
 std::string written(double time, Precision precision) {
-  time = std::round(time * 1000) / 1000;
-  const chrono::year_month_day date = date_of(time);
-  const std::int64_t ms = std::llround((time - day * std::floor(time / day)) * 1000);
-  const std::string text = fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", static_cast<int>(date.year()),
-                                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                                       ms / 3'600'000, ms / 60'000 % 60, ms / 1000 % 60, ms % 1000);
+  const std::string text = timestamp(time);
   return text.substr(0, text.size() - precision);
 }
 
