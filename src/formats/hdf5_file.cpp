@@ -18,16 +18,6 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
-/// Calls `read`, and turns the library's complaint into an InputError.
-template <class Read>
-auto guarded(Read read) {
-  try {
-    return read();
-  } catch (const hdf5::Error& error) {
-    throw InputError(std::string("cannot be read as HDF5; it may be damaged: ") + error.what());
-  }
-}
-
 std::optional<Type> type_of(hid_t type) {
   const H5T_class_t kind = H5Tget_class(type);
   if (kind == H5T_INTEGER) return H5Tget_sign(type) == H5T_SGN_NONE ? Type::unsigned_integer : Type::signed_integer;
@@ -120,7 +110,7 @@ class Hdf5File final : public ArrayFile {
   bool netcdf() const { return netcdf_; }
 
   void read(const Variable& variable, const Slab& slab, std::span<double> values) override {
-    guarded([&] {
+    hdf5::reading("", [&] {
       read_as(H5T_NATIVE_DOUBLE, variable, slab, values.data());
       // Opened anew, since a chunk in the cache counts as stored.
       mark_unwritten(Handle(H5Dopen2(file_, variable.name.c_str(), H5P_DEFAULT)), slab, values);
@@ -128,12 +118,12 @@ class Hdf5File final : public ArrayFile {
   }
 
   void read(const Variable& variable, const Slab& slab, std::span<std::int64_t> values) override {
-    guarded([&] { read_as(H5T_NATIVE_INT64, variable, slab, values.data()); });
+    hdf5::reading("", [&] { read_as(H5T_NATIVE_INT64, variable, slab, values.data()); });
   }
 
   std::vector<std::string> read_text(const Variable& variable) override {
     require_filters(path_, variable.name);
-    return guarded([&] {
+    return hdf5::reading("", [&] {
       const Handle dataset(H5Dopen2(file_, variable.name.c_str(), H5P_DEFAULT));
       const Handle type(H5Dget_type(dataset));
       return read_strings(type, Slab::whole(variable).size(),
@@ -156,13 +146,8 @@ class Hdf5File final : public ArrayFile {
     for (unsigned d = 0; d < variable.dimensions.size(); ++d) name_by_scale(dataset, d, variable.dimensions[d]);
     if (H5DSis_scale(dataset) > 0 && variable.dimensions.size() == 1) variable.dimensions.front().name = name;
 
-    std::vector<std::string> keys;
-    const auto note = [](hid_t, const char* key, const H5A_info_t*, void* list) -> herr_t {
-      static_cast<std::vector<std::string>*>(list)->emplace_back(key);
-      return 0;
-    };
-    check(H5Aiterate2(dataset, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note, &keys));
-    for (const std::string& key : keys) variable.attributes[key] = read_attribute(dataset, key.c_str());
+    for (const std::string& key : hdf5::attribute_names(dataset))
+      variable.attributes[key] = read_attribute(dataset, key.c_str());
     // Before release 4.4.1, libnetcdf left no other mark.
     netcdf_ = netcdf_ || variable.attributes.contains("_Netcdf4Dimid") ||
               variable.attribute("NAME").text.starts_with("This is a netCDF dimension");
@@ -202,7 +187,7 @@ class Hdf5File final : public ArrayFile {
 }  // namespace
 
 std::unique_ptr<ArrayFile> open_hdf5(const std::string& path) {
-  auto file = guarded([&] { return std::make_unique<Hdf5File>(path); });
+  auto file = hdf5::reading("", [&] { return std::make_unique<Hdf5File>(path); });
   if (!file->netcdf()) return file;
   file.reset();
   return open_netcdf(path);

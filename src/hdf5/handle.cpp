@@ -108,15 +108,19 @@ void write_attribute(hid_t object, const std::string& name, const std::string& t
   if (!text.empty()) write_attribute(object, name, string_type(), static_cast<const void*>(&pointer));
 }
 
-std::map<std::string, std::string> text_attributes(hid_t object) {
+std::vector<std::string> attribute_names(hid_t object) {
   std::vector<std::string> names;
   const auto note = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return 0;
   };
   check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note, &names));
+  return names;
+}
+
+std::map<std::string, std::string> text_attributes(hid_t object) {
   std::map<std::string, std::string> attributes;
-  for (const std::string& name : names) {
+  for (const std::string& name : attribute_names(object)) {
     const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
     const Handle type(H5Aget_type(attribute));
     if (H5Tis_variable_str(type) <= 0 || H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) continue;

@@ -78,6 +78,7 @@ Handle open_file(const std::string& path);
 
 void write_attribute(hid_t object, const std::string& name, hid_t type, const void* value);
 void write_attribute(hid_t object, const std::string& name, const std::string& text);
+std::vector<std::string> attribute_names(hid_t object);
 /// Those that hold one variable-length string.
 std::map<std::string, std::string> text_attributes(hid_t object);
 /// Empty when there is no such attribute, or it holds no numbers.

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "longtau/error.hpp"
-#include "longtau/fields.hpp"
 #include "table/timing.hpp"
 
 namespace longtau::table {

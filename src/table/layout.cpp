@@ -42,7 +42,7 @@ Sample split_sample(std::string_view text, char separator, const Lines& file) {
       if (comment) {
         splitter.split(line->substr(std::min(line->find_first_not_of("#%/` \t"), line->size())));
       } else {
-        splitter.split(*line, lines);
+        splitter.split(*line, &lines);
       }
       if (splitter.blank()) continue;
       (comment ? sample.comments : sample.rows).push_back({number, {splitter.cells().begin(), splitter.cells().end()}});

@@ -97,14 +97,9 @@ bool is_comment(std::string_view line) {
   return std::ranges::none_of(errors, [&](std::string_view error) { return line.starts_with(error); });
 }
 
-void Splitter::split(std::string_view line) {
+void Splitter::split(std::string_view line, Lines* lines) {
   quoted_ = line.find('"') != std::string_view::npos;
-  quoted_ ? split_quoted(line, nullptr) : split_plain(line);
-}
-
-void Splitter::split(std::string_view line, Lines& lines) {
-  quoted_ = line.find('"') != std::string_view::npos;
-  quoted_ ? split_quoted(line, &lines) : split_plain(line);
+  quoted_ ? split_quoted(line, lines) : split_plain(line);
 }
 
 bool Splitter::blank() const {

@@ -66,10 +66,9 @@ class Splitter {
  public:
   explicit Splitter(char separator) : separator_(separator) {}
 
-  /// Splits one line alone; a quote that is left open ends with it.
-  void split(std::string_view line);
-  /// Splits the row that starts with `line`, taking more from `lines` while a quote is open.
-  void split(std::string_view line, Lines& lines);
+  /// Splits the row that starts with `line`, taking more from `lines` while a quote is open. Without them, a quote that
+  /// is left open ends with the line.
+  void split(std::string_view line, Lines* lines = nullptr);
 
   const std::vector<std::string_view>& cells() const { return cells_; }
   /// Whether the row holds nothing but separators. A lone `""` is how a missing value is saved in a single column.

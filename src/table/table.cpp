@@ -109,7 +109,7 @@ class Reader {
   void read_row(std::string_view line) {
     if (is_comment(line)) return;
     const std::uint64_t number = lines_.number();
-    splitter_.split(line, lines_);
+    splitter_.split(line, &lines_);
     if (splitter_.blank()) {
       ++blank_rows_;
       return;
