@@ -3,21 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <mutex>
 #include <set>
-#include <tuple>
 
 #include "core/bind.hpp"
+#include "core/lists.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "core/text.hpp"
 #include "engine/fit/fit.hpp"
 #include "experiment/expectations.hpp"
 #include "experiment/names.hpp"
 #include "experiment/problem_list.hpp"
 #include "experiment/report_section.hpp"
-#include "experiment/tree.hpp"
 #include "experiment/window_axis.hpp"
 #include "yaml/yaml.hpp"
 
@@ -79,46 +75,30 @@ void check_memory(const PointSpec& spec, const Point& point, Problems& problems)
                                   bytes_text(bytes), bytes_text(memory_limit()))});
 }
 
-/// Where each analysis first appears, with each type that it has.
-class FirstUses {
- public:
-  void note(std::size_t point, const Value& analyses) {
-    const std::scoped_lock lock(mutex_);
-    for (const Value& item : analyses.items) {
-      const Value* type = item.find("type");
-      const std::pair use(point, &item - analyses.items.data());
-      const auto [entry, fresh] = uses_.try_emplace({item.key, type != nullptr ? type->text : item.key}, use);
-      entry->second = std::min(entry->second, use);
-    }
-  }
+/// The name and the type of an analysis.
+using AnalysisKind = std::pair<std::string, std::string>;
 
-  /// Pairs of a point and a name, in order.
-  std::vector<std::pair<std::size_t, std::string>> sorted() const {
-    std::map<std::pair<std::size_t, std::ptrdiff_t>, std::string> ordered;
-    for (const auto& [kind, use] : uses_) ordered[use] = kind.first;
-    std::vector<std::pair<std::size_t, std::string>> list;
-    list.reserve(ordered.size());
-    for (const auto& [use, name] : ordered) list.emplace_back(use.first, name);
-    return list;
-  }
-
- private:
-  std::mutex mutex_;
-  std::map<std::pair<std::string, std::string>, std::pair<std::size_t, std::ptrdiff_t>> uses_;
-};
+/// Where each analysis first appears with each type that it has: pairs of a point and a name, in order.
+using FirstUses = std::vector<std::pair<std::size_t, std::string>>;
 
 struct Checked {
   Problems problems;
+  std::vector<AnalysisKind> analyses;
   std::string caution;
 };
 
-Checked check_point(const Grid& grid, std::size_t index, const Catalogue& catalogue, const Experiment::Visitor& visit,
-                    FirstUses& uses) {
+AnalysisKind kind_of(const Value& analysis) {
+  const Value* type = analysis.find("type");
+  return {analysis.key, type != nullptr ? type->text : analysis.key};
+}
+
+Checked check_point(const Grid& grid, std::size_t index, const Catalogue& catalogue, const Experiment::Visitor& visit) {
   Problems problems;
   const PointSpec spec = spec_of(grid, index, problems);
   check_analysis_names(spec.analyses, problems);
-  uses.note(index, is_null(spec.fit) ? spec.analyses : Value::map({{fit_name, {}}}));
-  if (is_null(spec.model)) return {problems};
+  auto analyses =
+      is_null(spec.fit) ? mapped(spec.analyses.items, kind_of) : std::vector{AnalysisKind(fit_name, fit_name)};
+  if (is_null(spec.model)) return {problems, analyses};
   std::optional<Point> point;
   try {
     point = bind_point(spec, catalogue);
@@ -130,7 +110,7 @@ Checked check_point(const Grid& grid, std::size_t index, const Catalogue& catalo
     }
   }
   if (point && problems.empty() && visit) visit(index, *point);
-  return {problems, point ? point->shape.caution : ""};
+  return {problems, std::move(analyses), point ? point->shape.caution : ""};
 }
 
 /// Goes in waves, so that the problems come in a fixed order and a large grid that is wrong all over is refused soon.
@@ -139,13 +119,17 @@ std::string check_points(const Grid& grid, const Catalogue& catalogue, const Exp
                          FirstUses& uses, ProblemList& list) {
   constexpr std::size_t wave = 1 << 13;
   std::size_t wrong = 0;
+  std::set<AnalysisKind> seen;
   std::string caution;
   for (std::size_t first = 0; first < grid.size() && wrong < wave; first += wave) {
     std::vector<Checked> found(std::min(wave, grid.size() - first));
-    parallel_for(found.size(), [&](std::size_t i) { found[i] = check_point(grid, first + i, catalogue, visit, uses); });
+    parallel_for(found.size(), [&](std::size_t i) { found[i] = check_point(grid, first + i, catalogue, visit); });
     for (std::size_t i = 0; i < found.size(); ++i) {
       wrong += found[i].problems.empty() ? 0 : 1;
       list.add_point(found[i].problems, [&] { return grid.label(first + i); });
+      for (const AnalysisKind& kind : found[i].analyses) {
+        if (seen.insert(kind).second) uses.emplace_back(first + i, kind.first);
+      }
       if (!caution.empty() || found[i].caution.empty()) continue;
       caution = found[i].caution + (grid.size() > 1 ? " (first at " + grid.label(first + i) + ")" : "");
     }
@@ -168,7 +152,7 @@ void check_result_size(const Experiment& experiment, const Point& first) {
 void check_clashes(const Experiment& experiment, const FirstUses& uses, const Catalogue& catalogue) {
   DatasetNames names(experiment);
   std::set<std::size_t> points{0};
-  for (const auto& [point, name] : uses.sorted()) points.insert(point);
+  for (const auto& [point, name] : uses) points.insert(point);
   for (const std::size_t index : points) {
     for (const auto& [group, outputs] : outputs_of(bind_point(experiment.point(index), catalogue))) {
       for (const Output& output : outputs) {
@@ -245,7 +229,7 @@ Experiment::Experiment(ExperimentSource source, const Catalogue& catalogue,
   lay_out(std::move(unset), std::move(sets), windows, catalogue.cache, problems);
   report_ = read_report(tree.find("report"), *cells_, problems);
   expectations_ = std::make_shared<Expectations>(tree.find("expect"), *cells_, problems);
-  for (const auto& [point, name] : uses.sorted()) {
+  for (const auto& [point, name] : uses) {
     if (std::ranges::count(analysis_names_, name) == 0) analysis_names_.push_back(name);
   }
   if (grid_->broken().empty()) expectations_->check_names(*this, catalogue, problems);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <span>
 
 #include "core/text.hpp"
 
@@ -153,34 +152,18 @@ std::string expectation_table(const Result& result, const Shortfalls& outcome, s
 
 /// Each different sentence once, with the points that have it.
 std::string remarks(const Result& result, const std::string& role, const char* lead, std::size_t max_rows) {
-  struct Remark {
-    std::string text;
-    std::size_t first = 0;
-    std::size_t points = 0;
-  };
-  std::vector<Remark> found;
-  std::map<std::string, std::size_t> indices;
+  std::string text;
+  std::size_t count = 0;
   for (const Variable* variable : per_point(result)) {
     if (variable->attribute("role") != role) continue;
-    for (std::size_t point = 0; point < variable->size(); ++point) {
-      const std::string lines = variable->text(point);
-      for (std::size_t start = 0, end = 0; start < lines.size(); start = end + 1) {
-        end = std::min(lines.find('\n', start), lines.size());
-        const std::string text = variable->attribute("analysis") + ": " + lines.substr(start, end - start);
-        const auto [entry, fresh] = indices.try_emplace(text, found.size());
-        if (fresh) found.push_back({text, point});
-        ++found[entry->second].points;
-      }
+    for (const Remark& remark : remarks_in(*variable)) {
+      if (++count > max_rows) continue;
+      const std::string others = remark.count > 1 ? fmt::format(" and {} more", remark.count - 1) : "";
+      const std::string place = remark.count == result.size() ? "" : " at " + result.label(remark.first) + others;
+      text += printable(fmt::format("{}{}, {}: {}", lead, place, variable->attribute("analysis"), remark.text)) + "\n";
     }
   }
-  std::string text;
-  const std::size_t shown = std::min(found.size(), max_rows);
-  for (const Remark& remark : std::span(found).first(shown)) {
-    const std::string others = remark.points > 1 ? fmt::format(" and {} more", remark.points - 1) : "";
-    const std::string place = remark.points == result.size() ? "" : " at " + result.label(remark.first) + others;
-    text += printable(fmt::format("{}{}, {}", lead, place, remark.text)) + "\n";
-  }
-  return text + left_out(found.size() - shown, "like these");
+  return text + left_out(count - std::min(count, max_rows), "like these");
 }
 
 std::string table(const Result& result, bool brief, std::size_t max_rows) {
@@ -197,6 +180,23 @@ std::string table(const Result& result, bool brief, std::size_t max_rows) {
 }
 
 }  // namespace
+
+std::vector<Remark> remarks_in(const Variable& variable, bool but_for_numbers) {
+  std::map<std::string, std::size_t> places;
+  std::vector<Remark> remarks;
+  for (std::size_t point = 0; point < variable.size(); ++point) {
+    for (const std::string& line : lines_of(variable.text(point))) {
+      std::string key = line;
+      if (but_for_numbers) std::erase_if(key, [](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-'; });
+      const auto [place, fresh] = places.try_emplace(key, remarks.size());
+      if (fresh) remarks.push_back({line, point});
+      Remark& remark = remarks[place->second];
+      ++remark.count;
+      remark.exact = remark.exact && line == remark.text;
+    }
+  }
+  return remarks;
+}
 
 std::string measurement_text(double value, double error) {
   if (std::isnan(value)) return "-";

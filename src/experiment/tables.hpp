@@ -30,6 +30,17 @@ std::string full_table(const Result& result);
 /// The datasets that have one value for each point.
 std::vector<const Variable*> per_point(const Result& result);
 
+struct Remark {
+  std::string text;
+  std::size_t first = 0;  ///< point
+  std::size_t count = 0;
+  bool exact = true;  ///< all have the same numbers
+};
+
+/// The different lines of a dataset of text, as they first appear. With `but_for_numbers`, lines that differ only in
+/// their numbers count as one.
+std::vector<Remark> remarks_in(const Variable& variable, bool but_for_numbers = false);
+
 /// Such as "0.693 +/- 0.012": rounded to the second digit of the error, if that is positive.
 std::string measurement_text(double value, double error);
 

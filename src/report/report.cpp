@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
-#include <iterator>
 #include <map>
 
 #include "core/lists.hpp"

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <optional>
 
+#include "experiment/tables.hpp"
 #include "report/tables.hpp"
 #include "report/text.hpp"
 
@@ -16,33 +16,10 @@ namespace {
 constexpr std::size_t most_columns = 4;
 constexpr std::size_t most_words = 4, most_sentences = 8;
 
-struct Use {
-  std::string text;
-  std::size_t first = 0;  ///< point
-  std::size_t count = 0;
-  bool exact = true;  ///< all have the same numbers
-};
-
-/// The different lines of a dataset of text, the commonest first. With `but_for_numbers`, lines that differ only in
-/// their numbers count as one.
-std::vector<Use> uses_in(const Variable& variable, bool but_for_numbers = false) {
-  std::map<std::string, std::size_t> places;
-  std::vector<Use> uses;
-  for (std::size_t point = 0; point < variable.size(); ++point) {
-    const std::string text = variable.text(point);
-    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-      end = std::min(text.find('\n', start), text.size());
-      const std::string line = text.substr(start, end - start);
-      std::string key = line;
-      if (but_for_numbers) std::erase_if(key, [](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-'; });
-      const auto [place, fresh] = places.try_emplace(key, uses.size());
-      if (fresh) uses.push_back({line, point});
-      Use& use = uses[place->second];
-      ++use.count;
-      use.exact = use.exact && line == use.text;
-    }
-  }
-  std::ranges::stable_sort(uses, std::greater(), &Use::count);
+/// As remarks_in(), the commonest first.
+std::vector<Remark> uses_in(const Variable& variable, bool but_for_numbers = false) {
+  std::vector<Remark> uses = remarks_in(variable, but_for_numbers);
+  std::ranges::stable_sort(uses, std::greater(), &Remark::count);
   return uses;
 }
 
@@ -100,7 +77,7 @@ void add_rows(const Scene& scene, const Variable& variable, const std::vector<Co
 
 std::string digest(const Result& result, const Variable& variable) {
   if (variable.is_text()) {
-    const std::vector<Use> uses = uses_in(variable);
+    const std::vector<Remark> uses = uses_in(variable);
     std::vector<std::string> words;
     for (std::size_t i = 0; i < std::min(uses.size(), most_words); ++i)
       words.push_back(uses[i].text +
@@ -150,7 +127,7 @@ std::string results_table(const Scene& scene, const std::string& group) {
 
 std::string sentences(const Scene& scene, const Variable& variable) {
   const std::string_view item = has_role(variable, "failure") ? "<li class=\"bad\">Failed. " : "<li>";
-  const std::vector<Use> uses = uses_in(variable, scene.result.size() > most_columns);
+  const std::vector<Remark> uses = uses_in(variable, scene.result.size() > most_columns);
   std::string out;
   for (std::size_t i = 0; i < std::min(uses.size(), most_sentences); ++i) {
     const auto& [line, first, count, exact] = uses[i];

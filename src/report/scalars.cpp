@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "report/bands.hpp"
 #include "report/scene.hpp"
@@ -90,12 +91,9 @@ class ScalarFigure {
     std::erase_if(line.points, [&](std::size_t point) { return std::isnan(value(point)); });
     std::ranges::sort(line.points, {}, value);
     const std::vector<std::size_t> all = std::move(line.points);
-    line.points.clear();
-    line.x.clear();
-    for (const std::size_t i : spread(all.size(), most_ranks)) {
-      line.points.push_back(all[i]);
-      line.x.push_back(static_cast<double>(i + 1));
-    }
+    const std::vector<std::size_t> ranks = spread(all.size(), most_ranks);
+    line.points = mapped(ranks, [&](std::size_t i) { return all[i]; });
+    line.x = mapped(ranks, [](std::size_t i) { return static_cast<double>(i + 1); });
     if (all.empty()) return;
     const auto name = [&](std::size_t point) { return axis_.text(point / scene_.stride_of(axis_) % axis_.size()); };
     figure_.notes.push_back(joined({line.label, fmt::format("{} has the least and {} the greatest of {}.",
