@@ -9,7 +9,6 @@
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "core/replace.hpp"
-#include "core/text.hpp"
 #include "sweep/sweep.hpp"
 #include "yaml/yaml.hpp"
 

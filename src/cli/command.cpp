@@ -9,23 +9,6 @@
 #include "core/bind.hpp"
 
 namespace longtau::cli {
-namespace {
-
-/// Options are checked by the same code, and with the same messages, as the keys of an experiment.
-template <class T>
-std::optional<T> bound(const Arguments& arguments, const std::string& name, Bounds bounds) {
-  std::optional<T> result;
-  if (!arguments.has(name)) return result;
-  const std::string option = "--" + name;
-  Fields fields;
-  fields.add(option, result, "").within(bounds);
-  std::vector<Problem> problems;
-  bind_fields(fields, Value::map({{option, arguments.text(name)}}), "", "", problems);
-  if (!problems.empty()) throw InputError(std::move(problems));
-  return result;
-}
-
-}  // namespace
 
 std::string Option::takes() const { return choices.empty() ? value : fmt::to_string(fmt::join(choices, "|")); }
 
@@ -33,12 +16,17 @@ std::string Arguments::text(const std::string& name, const std::string& fallback
   return has(name) ? all(name).back() : fallback;
 }
 
-std::optional<double> Arguments::number(const std::string& name, Bounds bounds) const {
-  return bound<double>(*this, name, bounds);
-}
-
+/// Options are checked by the same code, and with the same messages, as the keys of an experiment.
 std::optional<std::int64_t> Arguments::integer(const std::string& name, Bounds bounds) const {
-  return bound<std::int64_t>(*this, name, bounds);
+  std::optional<std::int64_t> result;
+  if (!has(name)) return result;
+  const std::string option = "--" + name;
+  Fields fields;
+  fields.add(option, result, "").within(bounds);
+  std::vector<Problem> problems;
+  bind_fields(fields, Value::map({{option, text(name)}}), "", "", problems);
+  if (!problems.empty()) throw InputError(std::move(problems));
+  return result;
 }
 
 void print(std::string_view text) {

@@ -48,8 +48,7 @@ class Arguments {
   bool has(const std::string& name) const { return !all(name).empty(); }
   const std::vector<std::string>& all(const std::string& name) const { return values_.at(name); }
   std::string text(const std::string& name, const std::string& fallback = {}) const;
-  /// Both take constant formulas such as 2^20, and throw InputError for anything else or for a value out of bounds.
-  std::optional<double> number(const std::string& name, Bounds bounds = {}) const;
+  /// Takes constant formulas such as 2^20, and throws InputError for anything else or for a value out of bounds.
   std::optional<std::int64_t> integer(const std::string& name, Bounds bounds = {}) const;
   /// The whole command, quoted for a shell.
   const std::string& command_line() const { return command_line_; }

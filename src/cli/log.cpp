@@ -14,10 +14,6 @@ spdlog::logger make_logger(const char* pattern) {
   return logger;
 }
 
-void log(spdlog::logger& logger, spdlog::level::level_enum level, std::string_view message) {
-  logger.log(level, spdlog::string_view_t(message.data(), message.size()));
-}
-
 /// Complaints carry no time of day, so that "file:line:column" stays near the start of the line.
 spdlog::logger& complaints() {
   static spdlog::logger logger = make_logger("%^%l%$: %v");
@@ -28,11 +24,11 @@ spdlog::logger& complaints() {
 
 void log_info(std::string_view message) {
   static spdlog::logger logger = make_logger("[%T] %v");
-  log(logger, spdlog::level::info, message);
+  logger.info(message);
 }
 
-void log_warning(std::string_view message) { log(complaints(), spdlog::level::warn, message); }
+void log_warning(std::string_view message) { complaints().warn(message); }
 
-void log_error(std::string_view message) { log(complaints(), spdlog::level::err, message); }
+void log_error(std::string_view message) { complaints().error(message); }
 
 }  // namespace longtau::cli

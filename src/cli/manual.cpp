@@ -1,8 +1,6 @@
 // The pages that are generated from the descriptions of the commands and from the catalogue.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "core/lists.hpp"

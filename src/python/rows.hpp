@@ -1,7 +1,6 @@
 /// One experiment on each of several series in memory, without a sweep's journal and copies.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -8,7 +8,6 @@
 
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "core/text.hpp"
 #include "engine/reader.hpp"
 
 namespace longtau::python {

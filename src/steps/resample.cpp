@@ -8,7 +8,6 @@
 #include "core/bind.hpp"
 #include "core/durations.hpp"
 #include "longtau/catalogue.hpp"
-#include "steps/scratch.hpp"
 
 namespace longtau {
 namespace {

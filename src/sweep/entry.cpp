@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/lists.hpp"
+#include "sweep/messages.hpp"
 
 namespace longtau {
 
@@ -25,20 +26,9 @@ Identities Identities::of(const Point& point) {
           mapped(point.analyses, &BoundAnalysis::identity)};
 }
 
-EntryHead head_of(std::string_view entry) {
-  EntryHead head;
-  Archive archive(entry);
-  archive(head);
-  return head;
-}
+EntryHead head_of(std::string_view entry) { return decode<EntryHead>(entry); }
 
-Identities identities_of(std::string_view entry) {
-  EntryHead head;
-  Identities identities;
-  Archive archive(entry);
-  archive(head, identities);
-  return identities;
-}
+Identities identities_of(std::string_view entry) { return decode<std::pair<EntryHead, Identities>>(entry).second; }
 
 std::string narrowed_entry(std::string_view entry, std::uint64_t end, const std::vector<std::uint64_t>& analyses) {
   EntryHead head;
@@ -59,9 +49,7 @@ std::string narrowed_entry(std::string_view entry, std::uint64_t end, const std:
     const auto drop = [&](auto&... lists) { (lists.erase(lists.begin() + static_cast<std::ptrdiff_t>(i)), ...); };
     drop(head.analyses, identities.names, identities.analyses, sums.analyses);
   }
-  Archive narrowed;
-  narrowed(head, identities, sums);
-  return std::move(narrowed.bytes());
+  return encode(head, identities, sums);
 }
 
 std::vector<std::uint64_t> analysis_keys(const Point& point) {

@@ -76,10 +76,10 @@ struct ReportBatch {
   void archive(Archive& a) { a(signalled, reports); }
 };
 
-template <class Message>
-std::string encode(Message& message) {
+template <class... Parts>
+std::string encode(Parts&... parts) {
   Archive archive;
-  archive(message);
+  archive(parts...);
   return std::move(archive.bytes());
 }
 

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <filesystem>
 #include <future>
 #include <utility>
 
@@ -15,7 +14,6 @@
 #include "engine/job.hpp"
 #include "journal/lock.hpp"
 #include "sweep/dispatcher.hpp"
-#include "sweep/output.hpp"
 #include "sweep/reopen.hpp"
 
 namespace longtau {

@@ -62,9 +62,7 @@ class RunningJob {
     head_.share = kind == EntryHead::Kind::checkpoint ? job_->progress() : 1;
     head_.seconds = earlier_seconds_ + clock_.seconds();
     Identities identities = Identities::of(point_);
-    Archive archive;
-    archive(head_, identities, body...);
-    return std::move(archive.bytes());
+    return encode(head_, identities, body...);
   }
 
   /// Empty if it is too large for the journal.
