@@ -50,7 +50,7 @@ class Expectation {
   bool differenced_;
   std::vector<Frequency> frequencies_;
   std::vector<Curvature> curvatures_;
-  std::vector<double> columns_;  ///< the response, transposed
+  std::vector<double> columns_;  ///< the response, in strips of rows that are each transposed
 };
 
 }  // namespace longtau::likelihood
