@@ -38,6 +38,10 @@ class Draw:
         start = keep * self.rng.standard_normal(1)
         return np.asarray(lfilter([np.sqrt(1 - keep**2)], [1, -keep], self.white(), zi=start)[0])
 
+    def langevin(self, hurst: float) -> Series:
+        """Fractional noise with a persistence of some six steps, confined over a hundred, much as in M1."""
+        return filtered(lfilter([1, -0.64], [1, -0.85], self.fractional(hurst)), 0.99)
+
     def sine(self, period: float) -> Series:
         return np.asarray(np.sin(2 * np.pi * (np.arange(self.length) / period + self.rng.random())))
 
@@ -108,6 +112,9 @@ SYSTEMS = [
     System("fractional noise, H = 0.65", lambda d: d.fractional(0.65), 0.65),
     System("H = 0.65 through an AR(1) of 0.55", lambda d: filtered(d.fractional(0.65), 0.55), 0.65),
     System("H = 0.7 through an AR(1) of 0.99", lambda d: filtered(d.fractional(0.7), 0.99), 0.7, "walk"),
+    System("H = 0.35 through the AR(2)", lambda d: filtered(d.fractional(0.35), 1.2, -0.6), 0.35),
+    System("confined, persistent walk of H = 0.35", lambda d: d.langevin(0.35), 0.35, "walk"),
+    System("confined, persistent walk of H = 0.65", lambda d: d.langevin(0.65), 0.65, "walk"),
     System("H = 0.8 with a yearly cycle", lambda d: d.fractional(0.8) + 2 * d.sine(365.25), 0.8),
     System("H = 0.9 under twice its noise", lambda d: d.fractional(0.9) + 2 * d.white(), 0.9),
     System("walk of H = 0.1, 5% missing", lambda d: d.without(0.05, np.cumsum(d.fractional(0.1))), 0.1, "walk"),

@@ -89,7 +89,7 @@ class Memory final : public Estimator<Finding> {
  public:
   static constexpr std::string_view name = "memory";
   static constexpr std::string_view summary = "verdict on long memory: true, spurious, none or undecided, and why";
-  static constexpr int revision = 3;
+  static constexpr int revision = 4;
 
   struct Params {
     bool compare = false;

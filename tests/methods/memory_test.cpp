@@ -9,6 +9,7 @@
 #include "longtau/rng.hpp"
 #include "longtau/series.hpp"
 #include "methods/made_series.hpp"
+#include "methods/memory/jumps.hpp"
 #include "methods/memory/normal_scores.hpp"
 #include "methods/memory/plateau.hpp"
 #include "methods/memory/sampling.hpp"
@@ -98,6 +99,68 @@ TEST(MemoryVerdict, LevelShiftsAreSpurious) {
     return with(white(seed), [&](double x, double t) { return x + levels[static_cast<std::size_t>(t / 5000)]; });
   };
   EXPECT_GE(times(Verdict::spurious, shifting), 8);
+}
+
+TEST(MemoryVerdict, JumpsAreToldFromALevelThatSetsTheVolatility) {
+  int shifting = 0, swelling = 0;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const Series levels = white(seed + 100, 32), slow = relaxing(white(seed + 200), 0.999);
+    const auto shifted = [&](double x, double t) { return x + 0.4 * levels[static_cast<std::size_t>(t / 2100)]; };
+    const auto swollen = [&](double x, double t) { return x + std::exp(0.03 * slow[static_cast<std::size_t>(t)]); };
+    shifting += moves_in_jumps(with(white(seed), shifted)) ? 1 : 0;
+    swelling += moves_in_jumps(with(white(seed), swollen)) ? 1 : 0;
+    EXPECT_FALSE(moves_in_jumps(plus(white(seed), 0.03, slow)));
+  }
+  EXPECT_GE(shifting, 8);
+  EXPECT_LE(swelling, 2);
+}
+
+TEST(MemoryVerdict, ShortMemoryMayRing) {
+  const auto ringing = [](Series x) {
+    for (std::size_t t = 2; t < x.size(); ++t) x[t] += 1.2 * x[t - 1] - 0.6 * x[t - 2];
+    return x;
+  };
+  EXPECT_GE(times(Verdict::none, [&](std::uint64_t seed) { return ringing(white(seed, 1 << 14)); }), 8);
+  EXPECT_GE(times(Verdict::genuine, [&](std::uint64_t seed) { return ringing(fractional(0.35, seed)); }), 8);
+}
+
+// Two relaxations fit it as well, but with times far from its own, from which a fit with memory has to find its way.
+TEST(MemoryVerdict, ConfinementAndPersistenceTogetherDoNotExcludeMemory) {
+  const auto confined = [](std::uint64_t seed) {
+    Series x = relaxing(fractional(0.65, seed), 0.85);
+    std::adjacent_difference(x.begin(), x.end(), x.begin(), [](double now, double last) { return now - 0.64 * last; });
+    return relaxing(x, 0.99);
+  };
+  EXPECT_LE(times(Verdict::none, confined, Reading::walk), 2);
+}
+
+TEST(MemoryVerdict, ARivalRejectedByChanceCostsNoPrecision) {
+  int rejected = 0;
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    const Judgement found = judged(white(seed, 4096), Reading::steps);
+    if (found.scales.from == 2) continue;
+    ++rejected;
+    // Fractional noise of this length gives 0.01; from a period of 8 on it would be 0.023.
+    EXPECT_FALSE(found.error > 0.02) << seed;
+  }
+  EXPECT_GT(rejected, 0);
+}
+
+TEST(MemoryVerdict, ACycleUnderADistortionIsTakenOutOfTheScores) {
+  const auto seasonal = [](std::uint64_t seed) {
+    return with(fractional(0.7, seed), [](double x, double t) { return std::exp(x + std::sin(t / 58.13)); });
+  };
+  EXPECT_GE(times(Verdict::genuine, seasonal), 8);
+  EXPECT_NEAR(judged(seasonal(0)).hurst, 0.7, 0.012);  // four times its scatter
+}
+
+TEST(MemoryVerdict, TheErrorAllowsForRounding) {
+  int covered = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Judgement found = judged(with(fractional(0.3, seed, 4096), [](double x, double) { return std::round(x); }));
+    covered += std::abs(found.hurst - 0.3) > 1.96 * found.error ? 0 : 1;
+  }
+  EXPECT_GE(covered, 16);  // a rate of 95% gives fewer once in 400 tries
 }
 
 TEST(MemoryVerdict, CrossoversCyclesJumpsAndNoiseAreNotTrue) {

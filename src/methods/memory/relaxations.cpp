@@ -14,6 +14,12 @@ using likelihood::SpectralModel;
 /// A factor with the time 1/2 is constant, and one with a shorter time alternates in sign.
 constexpr double neutral_log_time = -std::numbers::ln2;
 constexpr double least_log_time = -4;
+/// Of the complex time of a ringing pair. Its peak is then about as wide as a band.
+constexpr double largest_angle = 1.45;
+/// Poles whose log times are nearer than this have met, as they do where the fit would gain by their ringing.
+constexpr double poles_met = 0.3;
+
+bool rings(const Parameters& x) { return x.size() > 3 && x[1] > x[3]; }
 
 void relaxing(Base base, const Parameters& x, std::span<const Frequency> at, std::span<double> out) {
   if (base == Base::fgn || base == Base::fbm) {
@@ -24,7 +30,16 @@ void relaxing(Base base, const Parameters& x, std::span<const Frequency> at, std
       out[i] = base == Base::white ? 1 : std::exp((0.5 - x[0]) * at[i].log_difference);
     }
   }
+  if (rings(x)) {
+    const double square = std::exp(x[1] + x[3]);
+    const double cosine = std::cos(2 * largest_angle * std::tanh((x[1] - x[3]) / 2 / largest_angle));
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      const double rest = 1 - at[i].difference / 4, turning = square * at[i].difference;
+      out[i] /= rest * rest + 2 * cosine * rest * turning + turning * turning;
+    }
+  }
   for (std::size_t k = 1; k < x.size(); ++k) {
+    if (rings(x) && (k == 1 || k == 3)) continue;
     const double square = std::exp(2 * x[k]) - 0.25;
     for (std::size_t i = 0; i < out.size(); ++i) {
       const double factor = 1 + square * at[i].difference;
@@ -43,7 +58,30 @@ FittedSpectrum fitted(const likelihood::SpectralLikelihood& likelihood, Spectral
   return {std::move(model), std::move(fit), factors};
 }
 
+/// Starts in which two poles that have met ring instead.
+std::vector<Parameters> ringing_starts(const Parameters& x) {
+  std::vector<Parameters> starts;
+  for (std::size_t first = 1; first < x.size() && !rings(x); first += 2) {
+    for (std::size_t second = first + 2; second < x.size(); second += 2) {
+      if (std::abs(x[first] - x[second]) > poles_met) continue;
+      for (const double angle : {0.3, 0.7, 1.4}) {
+        Parameters& start = starts.emplace_back(x);
+        std::swap(start[1], start[first]);
+        std::swap(start[3], start[second]);
+        start[1] += angle;
+        start[3] -= angle;
+      }
+    }
+  }
+  return starts;
+}
+
 }  // namespace
+
+double FittedSpectrum::log_time(std::size_t factor) const {
+  const Parameters& x = fit.parameters;
+  return (factor == 1 || factor == 3) && factors >= 3 && rings(x) ? (x[1] + x[3]) / 2 : x[factor];
+}
 
 double FittedSpectrum::at(double period) const {
   const Frequency frequency(2 * std::numbers::pi / period);
@@ -64,7 +102,9 @@ SpectralModel RelaxationFits::model_with(std::size_t factors) {
   SpectralModel model{{hurst_}, {}, std::bind_front(relaxing, base_)};
   model.bounds.resize(1 + factors, log_times_);
   const auto start = [&](Parameters x, std::initializer_list<double> more) {
+    const bool rang = rings(x);
     x.insert(x.end(), more);
+    if (!rang && rings(x)) std::swap(x[1], x[3]);
     model.starts.push_back(std::move(x));
   };
   if (factors == 0) start({}, {(hurst_.from + hurst_.to) / 2});
@@ -87,12 +127,23 @@ SpectralModel RelaxationFits::model_with(std::size_t factors) {
       }
     }
   }
-  if (guide_ != nullptr) start(guide_->with(factors).fit.parameters, {});
   return model;
 }
 
 FittedSpectrum RelaxationFits::with(std::size_t factors) {
-  while (fits_.size() <= factors) fits_.push_back(fitted(likelihood_, model_with(fits_.size()), fits_.size()));
+  while (fits_.size() <= factors) {
+    FittedSpectrum best = fitted(likelihood_, model_with(fits_.size()), fits_.size());
+    // These are climbed however poor they look at first, since a small change of H takes a large one of the times.
+    const auto try_from = [&](std::vector<Parameters> starts) {
+      if (starts.empty()) return;
+      FittedSpectrum other =
+          fitted(likelihood_, {best.model.bounds, std::move(starts), best.model.spectrum}, best.factors);
+      if (other.deviance() < best.deviance()) best = std::move(other);
+    };
+    if (guide_ != nullptr && best.factors > 0) try_from({guide_->with(best.factors).fit.parameters});
+    try_from(ringing_starts(best.fit.parameters));
+    fits_.push_back(std::move(best));
+  }
   return fits_[factors];
 }
 
@@ -105,20 +156,20 @@ FittedSpectrum RelaxationFits::with_slow_pole(double time) {
   return fitted(likelihood_, std::move(model), 3);
 }
 
-FittedSpectrum fit_memory_in_noise(const likelihood::SpectralLikelihood& likelihood, Interval hurst, bool walk,
-                                   double loudest) {
+FittedSpectrum fit_memory_in_noise(const likelihood::SpectralLikelihood& likelihood, Base base, Interval hurst,
+                                   bool walk, double loudest) {
   SpectralModel model{{hurst, {-16, std::log(loudest)}}, {}, {}};
   for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) {
     for (int log_noise = -3; log_noise < std::log(loudest) + 2; log_noise += 2) {
       model.starts.push_back({std::lerp(hurst.from, hurst.to, share), static_cast<double>(log_noise)});
     }
   }
-  model.spectrum = [walk](const Parameters& x, std::span<const Frequency> at, std::span<double> out) {
+  model.spectrum = [base, walk](const Parameters& x, std::span<const Frequency> at, std::span<double> out) {
     const Frequency reference(1);
     double noise = 0;
-    likelihood::fgn_shape(x[0], {&reference, 1}, {&noise, 1});
+    relaxing(base, {x[0]}, {&reference, 1}, {&noise, 1});
     noise *= std::exp(x[1]);
-    likelihood::fgn_shape(x[0], at, out);
+    relaxing(base, {x[0]}, at, out);
     for (std::size_t i = 0; i < out.size(); ++i) out[i] += noise * (walk ? at[i].difference : 1);
   };
   return fitted(likelihood, std::move(model), 0);

@@ -2,7 +2,8 @@
 ///
 /// Each is a base times a ratio of factors 1 + (T omega)^2, in discrete time. The factors below the line are poles and
 /// those above are zeros. A pole and a zero are one relaxation seen through white noise, and a lone pole is an AR(1).
-/// A time T may exceed the series, so that a pole sums it and a zero takes its differences.
+/// A time T may exceed the series, so that a pole sums it and a zero takes its differences. Two of the poles may
+/// ring, as those of an AR(2) can: their times are then complex conjugates.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +16,8 @@ namespace longtau::memory {
 enum class Base { white, fgn, fbm, arfima };
 
 /// A model fitted to a series. Its parameters are H, which is held at 1/2 on a white base, and then the logarithms of
-/// the times: a pole, a zero, a pole and so on.
+/// the times: a pole, a zero, a pole and so on. The first two poles ring if the first is the larger: the mean of the
+/// two is then the logarithm of their modulus, and the difference sets their angle.
 struct FittedSpectrum {
   likelihood::SpectralModel model;
   likelihood::SpectralFit fit;
@@ -23,6 +25,8 @@ struct FittedSpectrum {
 
   double hurst() const { return fit.parameters[0]; }
   double deviance() const { return fit.deviance; }
+  /// Of a factor, counted from 1.
+  double log_time(std::size_t factor) const;
   /// The spectrum at a period, in samples.
   double at(double period) const;
 };
@@ -50,10 +54,10 @@ class RelaxationFits {
   std::vector<FittedSpectrum> fits_;
 };
 
-/// A power law, which is fractional noise for H below 1, plus white noise on the values or on the positions of a
+/// A `base` with memory plus white noise on the values or on the positions of a
 /// `walk`. The noise has at most `loudest` times the power of the rest at a period of 2 pi samples.
-FittedSpectrum fit_memory_in_noise(const likelihood::SpectralLikelihood& likelihood, Interval hurst, bool walk,
-                                   double loudest);
+FittedSpectrum fit_memory_in_noise(const likelihood::SpectralLikelihood& likelihood, Base base, Interval hurst,
+                                   bool walk, double loudest);
 
 /// ARFIMA(1, d, 0) plus any amount of white noise.
 FittedSpectrum fit_relaxing_memory_in_noise(const likelihood::SpectralLikelihood& likelihood, Interval hurst,

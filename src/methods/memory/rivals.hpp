@@ -27,13 +27,15 @@ struct SpectralEvidence {
   RivalPvalues pvalues;
   double hurst = not_a_number;  ///< of the fractional noise that makes or drives the series, if a spectrum with it fits
   double error = not_a_number;
+  bool departs = false;        ///< that spectrum fits, and its H is clearly not 1/2
   double shortest_period = 2;  ///< of those that were fitted, in samples
 };
 
 /// What is known of a series besides its spectrum.
 struct Traits {
   bool walk = false;
-  bool jumps = false;  ///< its slow part moves in a few jumps, and its fast part evenly
+  bool jumps = false;   ///< its slow part moves in a few jumps, and its fast part evenly
+  bool coarse = false;  ///< it takes so few values that their rounding is noise
 };
 
 SpectralEvidence weigh_spectrum(const likelihood::BandSpectrum& spectrum, Traits traits);

@@ -72,11 +72,20 @@ inline constexpr double gaussian_kurtosis = 0.8;
 /// But not if the means of 32 stretches hold more than this share of the variance: such a series has not yet shown its
 /// distribution.
 inline constexpr double wandering_share = 0.5;
+/// With this share of equal neighbours, rounding adds about 2% to the variance of a noise.
+inline constexpr double coarse_ties = 0.15;
 /// The mean square of the local energy over its squared mean is 1.7 for a Gaussian series. Above this, jumps or bursts
 /// make the scaling, which a process without memory also can: a renewal process with heavy tails has 2 or more.
 inline constexpr double gaussian_unevenness = 1.95;
 /// This much is allowed for a variance that changes with the seasons or, in the interior, within a level.
 inline constexpr double moderate_unevenness = 2.4;
+/// With so many places, no octave of a Gaussian series comes near that.
+inline constexpr double fewest_places = 100;
+/// Jumps pass through the middle levels: their mean rank is within this of 1/2. That of the exponential of a Gaussian
+/// process is near 0.9.
+inline constexpr double middle_ranks = 0.3;
+/// A lone jump can have any rank, but makes its octave this uneven.
+inline constexpr double lone_jump_unevenness = 30;
 
 // Exponents in the interior.
 

@@ -6,6 +6,7 @@
 #include "longtau/error.hpp"
 #include "methods/likelihood/cycles.hpp"
 #include "methods/memory/diffusion.hpp"
+#include "methods/memory/jumps.hpp"
 #include "methods/memory/normal_scores.hpp"
 #include "methods/memory/plateau.hpp"
 #include "methods/memory/thresholds.hpp"
@@ -29,6 +30,16 @@ bool alternates(const Noise& noise) {
          sum < -threshold::significant_errors * std::sqrt(static_cast<double>(noise.values.size()));
 }
 
+bool is_coarse(std::span<const double> samples) {
+  double ties = 0;
+  for (std::size_t t = 1; t < samples.size(); ++t) ties += samples[t] == samples[t - 1] ? 1 : 0;
+  return ties > threshold::coarse_ties * static_cast<double>(samples.size());
+}
+
+bool has_cycle_or_trend(Noise noise) {
+  return !likelihood::remove_cycles(noise).empty() || likelihood::remove_trend(noise);
+}
+
 struct Spectrum {
   SpectralEvidence evidence;
   bool even = false;  ///< whether the fluctuations are spread in time about as those of a Gaussian series
@@ -46,12 +57,16 @@ Spectrum spectrum_of(std::span<const double> samples, Reading reading, likelihoo
   const Noise plain = prepared(samples);
   result.wild += plain.wild;
   Noise noise = plain;
-  if (!walk && result.periods.empty() && !result.detrended) {
+  const bool removed = !result.periods.empty() || result.detrended;
+  if ((walk || removed) && !noise.differenced) result.scores = take_normal_scores(noise.values);
+  // A cycle or a trend that was not simply added comes back in the scores. It is then taken out of those of the
+  // samples.
+  if (!walk && (!removed || (result.scores && has_cycle_or_trend(noise)))) {
     std::vector<double> scores(samples.begin(), samples.end());
-    result.scores = take_normal_scores(scores);
-    if (result.scores) noise = prepared(scores);
-  } else if (!noise.differenced) {
-    result.scores = take_normal_scores(noise.values);
+    if (take_normal_scores(scores)) {
+      result.scores = true;
+      noise = prepared(scores);
+    }
   }
 
   const Reading steps = walk || noise.differenced ? Reading::steps : Reading::series;
@@ -60,8 +75,10 @@ Spectrum spectrum_of(std::span<const double> samples, Reading reading, likelihoo
       Plateau(octaves).unevenness() < (result.scores ? threshold::gaussian_unevenness : threshold::moderate_unevenness);
   const bool even_afar =
       !(Plateau(between(octaves, threshold::far_scale)).unevenness() > threshold::moderate_unevenness);
+  const bool jumps = !walk && even_nearby && moves_in_jumps(noise.differenced ? samples : noise.values);
+  const bool coarse = !walk && is_coarse(samples);
   const auto weigh = [&](const Noise& values) {
-    return weigh_spectrum(likelihood::band_spectrum(values, true), {walk, even_nearby && !even_afar});
+    return weigh_spectrum(likelihood::band_spectrum(values, true), {walk, jumps, coarse});
   };
   Spectrum spectrum{weigh(noise), even_nearby && even_afar};
   // Normal scores add white noise, unless they undo a distortion. That can hide antipersistence, and in the steps of a
@@ -143,9 +160,13 @@ Judgement judge(std::span<const double> samples, Reading reading, likelihood::Wi
   const bool linear = spectrum.even && interior.finding == Interior::unclear;
   result.pvalues.diffusion = linear ? result.pvalues.one_relaxation : interior.pvalue;
 
-  // Missing steps count as mean ones in the interior, which lowers its exponent. The spectrum allows for them.
-  const bool by_spectrum = reading == Reading::steps && result.survey.known < static_cast<double>(samples.size()) &&
-                           std::abs(spectrum.evidence.hurst - interior.hurst) < threshold::lowered_by_missing_steps;
+  // Where the two agree on an even series, the spectrum is the more precise. It also allows for missing steps, which
+  // count as mean ones in the interior and lower its exponent.
+  const double apart = std::abs(spectrum.evidence.hurst - interior.hurst);
+  const bool by_spectrum = reading == Reading::steps && result.survey.known < static_cast<double>(samples.size())
+                               ? apart < threshold::lowered_by_missing_steps
+                               : spectrum.even && spectrum.evidence.error < interior.error &&
+                                     apart < threshold::significant_errors * interior.error;
   if ((result.reason == Reason::driven && !by_spectrum) || result.reason == Reason::diffusion) {
     result.hurst = interior.hurst;
     result.error = interior.error;
