@@ -58,7 +58,7 @@ class Comparison {
     const bool whole = std::abs(departure) + threshold::significant_errors * error >= 0.5;
     const bool plain = &memory == &memories_.front().spectrum || (memory.hurst() > 0.5 && memory.hurst() < 1);
     if (memory_fits && (plain || !whole)) {
-      result.hurst = std::clamp(0.5 + departure + shift, 0.0, 1.0);
+      result.hurst = 0.5 + departure + shift;
       result.error = std::hypot(mean_error, memory.fit.parameters.size() > 1 ? threshold::family_error : 0);
     }
 
@@ -206,6 +206,8 @@ class Comparison {
       total += weight;
       shifts += weight * shift;
       squares += weight * (error * error + shift * shift);
+      // Beyond a whole exponent, H begins again from the other end.
+      if (std::abs(departure_of(best.hurst()) + shift) > 0.5) continue;
       precision += weight / (own * own);
       pull += weight / (own * own) * shift;
     }
