@@ -115,6 +115,8 @@ SYSTEMS = [
     System("H = 0.35 through the AR(2)", lambda d: filtered(d.fractional(0.35), 1.2, -0.6), 0.35),
     System("confined, persistent walk of H = 0.35", lambda d: d.langevin(0.35), 0.35, "walk"),
     System("confined, persistent walk of H = 0.65", lambda d: d.langevin(0.65), 0.65, "walk"),
+    System("exponential of a confined walk of H = 0.65, in noise",
+           lambda d: np.exp(0.6 * zscore(filtered(d.fractional(0.65), 0.99))) + 0.05 * d.white(), 0.65, "walk"),
     System("H = 0.8 with a yearly cycle", lambda d: d.fractional(0.8) + 2 * d.sine(365.25), 0.8),
     System("H = 0.9 under twice its noise", lambda d: d.fractional(0.9) + 2 * d.white(), 0.9),
     System("walk of H = 0.1, 5% missing", lambda d: d.without(0.05, np.cumsum(d.fractional(0.1))), 0.1, "walk"),

@@ -119,6 +119,16 @@ def test_the_calibration_of_memory_judges_its_systems(longtau):
         assert rows[name][0].startswith("0 /")
 
 
+def test_simulated_rivals_tell_a_series_that_allows_a_verdict(longtau):
+    for name, length in ("short", 1024), ("long", 2**17):
+        np.savetxt(longtau.folder / f"{name}.txt", draw(length).fractional(0.8))
+    printed = subprocess.run([sys.executable, ROOT / "scripts" / "memory_rivals.py", "short.txt", "long.txt", "--runs",
+                              "20", "--shortest-period", "8"], cwd=longtau.folder, check=True, capture_output=True,
+                             text=True).stdout
+    short, long = (int(line.split(" | ")[3].rstrip("%")) for line in printed.splitlines()[2:])
+    assert short > 5 >= long
+
+
 def test_the_calibration_of_likelihood_knows_the_bound(longtau):
     rows = calibration(longtau, "calibrate_likelihood.py", "--runs", "1000:30", "--tracks", "20", "--others", "2")
     _, hurst, bound, ratio, *_ = map(float, rows["1000"])

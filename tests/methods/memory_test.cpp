@@ -9,6 +9,7 @@
 #include "longtau/rng.hpp"
 #include "longtau/series.hpp"
 #include "methods/made_series.hpp"
+#include "methods/memory/even_steps.hpp"
 #include "methods/memory/jumps.hpp"
 #include "methods/memory/normal_scores.hpp"
 #include "methods/memory/plateau.hpp"
@@ -134,6 +135,15 @@ TEST(MemoryVerdict, ConfinementAndPersistenceTogetherDoNotExcludeMemory) {
   EXPECT_LE(times(Verdict::none, confined, Reading::walk), 2);
 }
 
+// The noise lowers the fine octaves and the drift the coarse ones, so that the best one between them is near 3/2.
+TEST(MemoryVerdict, OneBrownianOctaveDoesNotMakeADiffusion) {
+  const auto noisy = [](std::uint64_t seed) {
+    const Series level = relaxing(fractional(0.65, seed), 0.99);
+    return plus(with(level, [](double x, double) { return std::exp(x / 23); }), 0.05, white(seed + 100));
+  };
+  EXPECT_LE(times(Verdict::spurious, noisy, Reading::walk), 1);
+}
+
 TEST(MemoryVerdict, ARivalRejectedByChanceCostsNoPrecision) {
   int rejected = 0;
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
@@ -152,6 +162,14 @@ TEST(MemoryVerdict, ACycleUnderADistortionIsTakenOutOfTheScores) {
   };
   EXPECT_GE(times(Verdict::genuine, seasonal), 8);
   EXPECT_NEAR(judged(seasonal(0)).hurst, 0.7, 0.012);  // four times its scatter
+}
+
+TEST(MemoryVerdict, ADistortionThatWhitensTheValuesDoesNotExcludeMemory) {
+  const auto steps = [](std::uint64_t seed) {
+    return with(fractional(0.35, seed, 1 << 14), [](double x, double) { return std::sinh(2 * x); });
+  };
+  EXPECT_LE(times(Verdict::none, steps), 1);
+  EXPECT_LE(times(Verdict::none, steps, Reading::steps), 1);
 }
 
 TEST(MemoryVerdict, TheErrorAllowsForRounding) {
@@ -304,6 +322,22 @@ TEST(MemoryScores, UndoAMonotoneDistortionAndLeaveGaussianValues) {
     // The quantiles of 5,000 values are good to 0.04 out to two deviations.
     if (std::abs(x[t]) < 2) {
       EXPECT_NEAR(scores[t], x[t], 0.12);
+    }
+  }
+}
+
+TEST(MemoryEvenSteps, UndoAChangeOfVariableAndLeaveAnEvenWalk) {
+  const Series walk = relaxing(white(10), 0.99);
+  EXPECT_TRUE(with_even_steps(walk).empty());
+  Series bent = with(walk, [](double x, double) { return std::exp(x / 10); });
+  bent[7] = not_a_number;
+  const Series evened = with_even_steps(bent);
+  ASSERT_EQ(evened.size(), walk.size());
+  EXPECT_TRUE(std::isnan(evened[7]));
+  for (std::size_t t = 9; t < walk.size(); ++t) {
+    // The mean size of a step is sqrt(2 / pi), and each stratum knows it to 1.7%.
+    if (std::abs(walk[t]) < 8) {
+      ASSERT_NEAR((evened[t] - evened[t - 1]) / (walk[t] - walk[t - 1]), 1.253, 4 * 0.017 * 1.253);
     }
   }
 }

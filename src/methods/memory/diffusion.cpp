@@ -57,8 +57,11 @@ std::optional<Plateau> brownian_plateau(std::span<const Octave> octaves) {
   for (; octaves.size() >= 2; octaves = octaves.first(octaves.size() - 1)) {
     const Plateau plateau = last_plateau(octaves);
     const double reach = std::abs(plateau.exponent - brownian_exponent) + threshold::excluding_errors * plateau.error;
-    if (plateau.octaves.size() >= 2 && reach < threshold::excluded_departure &&
-        plateau.distance(brownian_exponent) < threshold::brownian_errors &&
+    // Noise or short memory below and drift above can bring any one octave to 3/2.
+    const bool clear_below = plateau.octaves.size() == octaves.size() && octaves.front().scale >= threshold::far_scale;
+    const auto telling = [](const Octave& octave) { return octave.error < threshold::telling_error; };
+    if ((clear_below || std::ranges::count_if(plateau.octaves, telling) >= 2) &&
+        reach < threshold::excluded_departure && plateau.distance(brownian_exponent) < threshold::brownian_errors &&
         plateau.unevenness() < threshold::gaussian_unevenness) {
       return plateau;
     }

@@ -30,7 +30,7 @@ class Comparison {
         far_({&spectrum, 1}, 2 * std::numbers::pi / std::max(shortest_period, threshold::far_scale)),
         walk_(traits.walk),
         jumps_(traits.jumps),
-        coarse_(traits.coarse),
+        noisy_(traits.noisy),
         length_(static_cast<double>(spectrum.length)),
         cost_(std::log(likelihood_.samples())),
         shortest_period_(shortest_period),
@@ -54,6 +54,8 @@ class Comparison {
     const std::size_t two = departs && memory.factors == 0 ? two_relaxations - 1 : two_relaxations;
     SpectralEvidence result{.pvalues = pvalues(two, departs ? departure : 0), .shortest_period = shortest_period_};
     result.departs = memory_fits && departs;
+    for (std::size_t k = 1; k <= memory.factors; ++k)
+      result.slow = result.slow || memory.log_time(k) > std::log(threshold::longest_short_time);
     // Next to a whole exponent, H could as well be near 0 as near 1.
     const bool whole = std::abs(departure) + threshold::significant_errors * error >= 0.5;
     const bool plain = &memory == &memories_.front().spectrum || (memory.hurst() > 0.5 && memory.hurst() < 1);
@@ -116,10 +118,10 @@ class Comparison {
     }
     if (!walk_)
       add(RelaxationFits(likelihood_, length_, Base::fbm, likelihood::hurst_range).with(0), threshold::cost_of_family);
-    // Noise is the likelier account of what a pole or a zero imitates. Coarse values are known to have it, so it costs
-    // them no parameter, unless the series may be white, when it would leave H open.
+    // Noise is the likelier account of what a pole or a zero imitates. Where it is expected it costs
+    // no parameter, unless the series may be white, when it would leave H open.
     const FittedSpectrum plain = fgn.with(0);
-    const bool known = coarse_ && std::abs(plain.hurst() - 0.5) > threshold::significant_errors * plain.fit.errors[0];
+    const bool known = noisy_ && std::abs(plain.hurst() - 0.5) > threshold::significant_errors * plain.fit.errors[0];
     for (const Base base : {Base::fgn, Base::arfima}) {
       add(fit_memory_in_noise(likelihood_, base, {likelihood::hurst_range.from, 2}, walk_, any_noise),
           threshold::cost_of_family / 2 - (known ? cost_ : 0));
@@ -227,13 +229,14 @@ class Comparison {
     evidence.error = std::max(evidence.error, std::min(0.5, confined.fit.errors[0] + reach));
   }
 
-  /// It has at least a pole and a zero, so that memory is excluded with as much on top of it.
+  /// It has at least a pole and a zero, so that memory is excluded with as much on top of it. Where
+  /// octaves were given up, it has a further pole for what is left of their short memory.
   FittedSpectrum simplest_rival() {
-    std::size_t best = 2;
+    std::size_t best = shortest_period_ > 2 ? 3 : 2;
     const auto criterion = [&](std::size_t factors) {
       return rivals_.with(factors).deviance() + cost_ / 2 * static_cast<double>(factors);
     };
-    for (std::size_t factors = 3; factors <= two_relaxations; ++factors) {
+    for (std::size_t factors = best + 1; factors <= two_relaxations; ++factors) {
       if (criterion(factors) < criterion(best)) best = factors;
     }
     return rivals_.with(best);
@@ -291,7 +294,7 @@ class Comparison {
   }
 
   likelihood::SpectralLikelihood likelihood_, far_;
-  bool walk_, jumps_, coarse_;
+  bool walk_, jumps_, noisy_;
   double length_;
   double cost_;  ///< of a parameter, in deviance
   double shortest_period_;

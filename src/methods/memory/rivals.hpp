@@ -28,14 +28,15 @@ struct SpectralEvidence {
   double hurst = not_a_number;  ///< of the fractional noise that makes or drives the series, if a spectrum with it fits
   double error = not_a_number;
   bool departs = false;        ///< that spectrum fits, and its H is clearly not 1/2
+  bool slow = false;           ///< that spectrum has a time that is not short
   double shortest_period = 2;  ///< of those that were fitted, in samples
 };
 
 /// What is known of a series besides its spectrum.
 struct Traits {
   bool walk = false;
-  bool jumps = false;   ///< its slow part moves in a few jumps, and its fast part evenly
-  bool coarse = false;  ///< it takes so few values that their rounding is noise
+  bool jumps = false;  ///< its slow part moves in a few jumps, and its fast part evenly
+  bool noisy = false;  ///< white noise is to be expected, from coarse rounding or from heavy tails
 };
 
 SpectralEvidence weigh_spectrum(const likelihood::BandSpectrum& spectrum, Traits traits);

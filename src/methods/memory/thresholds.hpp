@@ -86,6 +86,8 @@ inline constexpr double fewest_places = 100;
 inline constexpr double middle_ranks = 0.3;
 /// A lone jump can have any rank, but makes its octave this uneven.
 inline constexpr double lone_jump_unevenness = 30;
+/// The steps of a walk depend on its level if their mean size differs by this factor between levels.
+inline constexpr double uneven_steps = 1.5;
 
 // Exponents in the interior.
 
@@ -95,6 +97,8 @@ inline constexpr double room_to_move = 2;
 inline constexpr double signal_to_rounding = 25;
 /// An octave with a larger error says nothing.
 inline constexpr double usable_error = 0.2;
+/// Where finer scales may disturb it, a Brownian plateau needs two octaves with less: half of what it excludes.
+inline constexpr double telling_error = excluded_departure / 2;
 /// The octaves of a plateau agree at this p-value, each being allowed this share of the departure from 1/2, since
 /// strong memory need not be a perfect power law.
 inline constexpr double plateau_agrees = 0.003;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "longtau/error.hpp"
 #include "methods/likelihood/cycles.hpp"
 #include "methods/memory/diffusion.hpp"
+#include "methods/memory/even_steps.hpp"
 #include "methods/memory/jumps.hpp"
 #include "methods/memory/normal_scores.hpp"
 #include "methods/memory/plateau.hpp"
@@ -21,13 +23,14 @@ using Interior = InteriorEvidence::Finding;
 
 /// Whether neighbours are anticorrelated. Normal scores may then hide the memory under the white noise that they add.
 bool alternates(const Noise& noise) {
-  double sum = 0;
+  double sum = 0, squares = 0;
   for (std::size_t t = 1; t < noise.values.size(); ++t) {
     const double product = noise.values[t - 1] * noise.values[t];
-    if (!std::isnan(product)) sum += product;
+    if (std::isnan(product)) continue;
+    sum += product;
+    squares += product * product;
   }
-  return !noise.differenced &&
-         sum < -threshold::significant_errors * std::sqrt(static_cast<double>(noise.values.size()));
+  return !noise.differenced && sum < -threshold::significant_errors * std::sqrt(squares);
 }
 
 bool is_coarse(std::span<const double> samples) {
@@ -59,8 +62,7 @@ Spectrum spectrum_of(std::span<const double> samples, Reading reading, likelihoo
   Noise noise = plain;
   const bool removed = !result.periods.empty() || result.detrended;
   if ((walk || removed) && !noise.differenced) result.scores = take_normal_scores(noise.values);
-  // A cycle or a trend that was not simply added comes back in the scores. It is then taken out of those of the
-  // samples.
+  // A cycle or a trend that was not simply added comes back in the scores. It is then taken out of the samples' own.
   if (!walk && (!removed || (result.scores && has_cycle_or_trend(noise)))) {
     std::vector<double> scores(samples.begin(), samples.end());
     if (take_normal_scores(scores)) {
@@ -76,9 +78,9 @@ Spectrum spectrum_of(std::span<const double> samples, Reading reading, likelihoo
   const bool even_afar =
       !(Plateau(between(octaves, threshold::far_scale)).unevenness() > threshold::moderate_unevenness);
   const bool jumps = !walk && even_nearby && moves_in_jumps(noise.differenced ? samples : noise.values);
-  const bool coarse = !walk && is_coarse(samples);
+  const bool noisy = !walk && (is_coarse(samples) || (result.scores && alternates(noise)));
   const auto weigh = [&](const Noise& values) {
-    return weigh_spectrum(likelihood::band_spectrum(values, true), {walk, jumps, coarse});
+    return weigh_spectrum(likelihood::band_spectrum(values, true), {walk, jumps, noisy});
   };
   Spectrum spectrum{weigh(noise), even_nearby && even_afar};
   // Normal scores add white noise, unless they undo a distortion. That can hide antipersistence, and in the steps of a
@@ -88,11 +90,30 @@ Spectrum spectrum_of(std::span<const double> samples, Reading reading, likelihoo
   if (result.scores && (walk ? !(found && of_scores.hurst > 0.5) : !found && alternates(noise))) {
     const SpectralEvidence of_values = weigh(plain);
     const bool inconclusive = of_values.finding == Spectral::neither || of_values.finding == Spectral::weak;
-    if (found || !inconclusive) {
+    // A strong distortion whitens the values, so they cannot exclude memory that the scores may hold. In a walk that is
+    // memory without a slow time, which confinement would need.
+    const bool whitened = walk ? of_scores.departs && of_scores.hurst < 0.5 && !of_scores.slow &&
+                                     of_values.finding != Spectral::long_memory
+                               : of_values.finding == Spectral::short_memory;
+    if (whitened) {
+      if (found) spectrum.evidence.finding = Spectral::either;
+    } else if (found || !inconclusive) {
       spectrum.evidence = of_values;
       result.scores = false;
     }
   }
+  return spectrum;
+}
+
+/// Steps whose size follows the level blur the spectrum of a walk. Without that, it may exclude long memory after all.
+std::optional<Spectrum> short_memory_of_even_steps(std::span<const double> walk, likelihood::Wild wild,
+                                                   Judgement& result) {
+  const std::vector<double> evened = with_even_steps(walk);
+  if (evened.empty()) return std::nullopt;
+  Judgement notes;
+  const Spectrum spectrum = spectrum_of(evened, Reading::walk, wild, notes);
+  if (spectrum.evidence.finding != Spectral::short_memory) return std::nullopt;
+  result.scores = notes.scores;
   return spectrum;
 }
 
@@ -155,6 +176,12 @@ Judgement judge(std::span<const double> samples, Reading reading, likelihood::Wi
   const InteriorEvidence interior = weigh_interior(result.survey, walk);
   const bool enough = result.survey.known >= threshold::fewest_samples;
   result.reason = enough ? decide(spectrum, interior, result.survey, walk) : Reason::too_short;
+  if (reading == Reading::walk && result.verdict() == Verdict::undecided && interior.finding != Interior::driven) {
+    if (const auto evened = short_memory_of_even_steps(samples, wild, result)) {
+      spectrum = *evened;
+      result.reason = Reason::short_memory;
+    }
+  }
   result.pvalues = spectrum.evidence.pvalues;
   // A diffusion that is Gaussian, up to a change of variable, is one relaxation.
   const bool linear = spectrum.even && interior.finding == Interior::unclear;
