@@ -93,8 +93,10 @@ class Dfa final : public FluctuationAnalysis<WindowSums> {
     Fluctuations fluctuations;
     fluctuations.append(curves, 0, covariance.variances());
     fluctuations.report(record, "F");
+    const double error = slope_error(sums, curves, 0, fit, covariance.variance(fit.influence()));
     record.set("hurst", windows.exponent(fit, covariance.variances()))
-        .with_errors({slope_error(sums, curves, 0, fit, covariance.variance(fit.influence())) / 2});
+        .with_errors(
+            {(windows.plain() ? error : fit.curved_error(curve, windows.departure(), error, {0, infinity})) / 2});
     report_range(record, windows.scales(), fit.points());
     record.set("F_fit", fitted_fluctuations(fit));
     record.set("bias", (plain.slope() - corrected.unbiased_slope(covariance.variances())) / 2);

@@ -161,7 +161,7 @@ class Mfdfa final : public FluctuationAnalysis<WindowPowers> {
     const std::vector<double>& scales = windows.scales();
     const double hurst = std::isnan(common.slope()) ? 0.5 : common.slope() / 2;
 
-    const double floor_variance = common.floor_variance(squares, sums.bridged);
+    const double floor_variance = common.floor_variance(squares, floor_uncertainty(sums));
     std::vector<ScalingFit> fits;
     std::vector<double> h;
     Fluctuations fluctuations;
@@ -189,7 +189,10 @@ class Mfdfa final : public FluctuationAnalysis<WindowPowers> {
       h.push_back(windows.exponent(fit, covariance.variances()));
       std::vector<double> weights = fit.influence();
       for (const std::size_t i : fit.points()) weights[i] *= std::sqrt(variances[i] / covariance.variances()[i]);
-      scatter.deviations.push_back(std::sqrt(covariance.variance(weights) + floor_variance) / 2);
+      // Bridged samples make a few windows loud, and those count the more, the higher q.
+      const double deviation =
+          std::sqrt(covariance.variance(weights) + floor_variance * std::max(0.0, (q_[j] + 2) / 4));
+      scatter.deviations.push_back(fit.curved_error(curves.all[j], departure, deviation, {0, infinity}) / 2);
       fluctuations.append(curves, j, variances);
     }
 

@@ -111,10 +111,13 @@ double variance_error(const Resampled<Central>& central, const MeanVariance& of_
   const double tails = (all.kurtosis - 3) * within * within / count;
   const double gaussian = of_mean.variance_of_variance(within) / replicas;
   const double deviation = std::sqrt(std::max(gaussian + tails, gaussian / 4));
+  // The replicas' own means bound it too, so it need not be taken as far out.
+  const double high = replicas > few_replicas ? of_mean.quantile(0.95) : of_mean.high();
   const double lack = of_mean.quantile(0.5) - shown;
-  const double predicted = std::max(error_with_bias(deviation, lack, of_mean.high() - shown),
+  const double predicted = std::max(error_with_bias(deviation, lack, high - shown),
                                     error_with_bias(deviation, -lack, shown - of_mean.low()));
-  return std::max(predicted, central.error(predicted, &Central::variance));
+  const Scatter between = scatter_of(central.without_replica, &Central::variance);
+  return between.error_given(scatter_of(central.without_block, &Central::variance).error_given(predicted));
 }
 
 class Moments final : public Streaming<PowerSums> {

@@ -193,9 +193,11 @@ class Psd final : public ScalingAnalysis<SpectrumSums> {
                                 sums.missing > 0 ? " between the gaps" : "; the series is too short"));
     }
     const ScalingFit plain(frequencies_, curve, points);
-    const ScalingFit corrected(frequencies_, curve, points, [&](std::size_t band, double slope) {
-      return band_departure(plan_, band, slope, channel().kind == Kind::walk);
-    });
+    const bool walk = channel().kind == Kind::walk;
+    const ScalingFit::Departure departure = [&](std::size_t band, double slope) {
+      return band_departure(plan_, band, slope, walk);
+    };
+    const ScalingFit corrected(frequencies_, curve, points, departure);
     const ScalingFit& fit = plain_ ? plain : corrected;
 
     Record record = new_record();
@@ -208,8 +210,9 @@ class Psd final : public ScalingAnalysis<SpectrumSums> {
           curves.error(curve.total[i] * std::sqrt(variances[i]), [&](const Curves& some) { return some[0].signal(i); });
     }
     record.set("power", std::move(power)).with_errors(std::move(errors));
+    const double error = slope_error(sums, curves, 0, fit, covariance.variance(fit.influence()));
     record.set("slope", plain_ ? plain.slope() : corrected.unbiased_slope(variances))
-        .with_errors({slope_error(sums, curves, 0, fit, covariance.variance(fit.influence()))});
+        .with_errors({plain_ ? error : fit.curved_error(curve, departure, error, {-infinity, steepest_slope(walk)})});
     report_range(record, frequencies_, points);
     record.set("power_fit", fit.fitted());
     record.set("bias", plain.slope() - corrected.unbiased_slope(variances));

@@ -61,13 +61,6 @@ std::vector<Sums> read_in_blocks(Accumulator& accumulator, std::span<const doubl
   return sums;
 }
 
-double slope_error(const ScalingCounts& counts, const Resampled<Curves>& curves, std::size_t which,
-                   const ScalingFit& fit, double variance) {
-  if (std::isnan(fit.slope())) return not_a_number;
-  return curves.error(std::sqrt(variance + fit.floor_variance(curves.all[which], counts.bridged)),
-                      [&](const Curves& some) { return fit.change(curves.all[which], some[which]); });
-}
-
 void report_range(Record& record, std::span<const double> abscissa, std::span<const std::size_t> points) {
   record.set("fit_from", points.empty() ? not_a_number : abscissa[points.front()]);
   record.set("fit_to", points.empty() ? not_a_number : abscissa[points.back()]);

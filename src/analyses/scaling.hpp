@@ -1,6 +1,8 @@
 /// What the analyses that fit a power law to second moments share: the DFA family and the spectrum.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -85,6 +87,21 @@ class ScalingAnalysis : public Additive<State> {
     return blocks;
   }
 
+  /// The relative variance of the floor, since the bridged samples are a finite draw. With a share p of them it is
+  /// 2 (1 - p) over their number, of which 2 p belongs to any white noise and is in the model already.
+  double floor_uncertainty(const ScalingCounts& counts) const {
+    const double samples = std::max(counts.replicas, 1.0) * static_cast<double>(this->channel().length);
+    return counts.bridged > 0 ? std::max(0.0, 2 / counts.bridged - 4 / samples) : 0;
+  }
+
+  /// The error of the slope of `fit`, which is to curve `which` and has the `variance` under the model.
+  double slope_error(const ScalingCounts& counts, const Resampled<Curves>& curves, std::size_t which,
+                     const ScalingFit& fit, double variance) const {
+    if (std::isnan(fit.slope())) return not_a_number;
+    return curves.error(std::sqrt(variance + fit.floor_variance(curves.all[which], floor_uncertainty(counts))),
+                        [&](const Curves& some) { return fit.change(curves.all[which], some[which]); });
+  }
+
   /// Adds to the `cost` of streaming that of reading whole.
   Cost with_repairs(Cost cost) const {
     if (streams()) return cost;
@@ -102,10 +119,6 @@ class ScalingAnalysis : public Additive<State> {
  private:
   bool drops_wild_;
 };
-
-/// The error of the slope of `fit`, which is to curve `which` and has the `variance` under the model.
-double slope_error(const ScalingCounts& counts, const Resampled<Curves>& curves, std::size_t which,
-                   const ScalingFit& fit, double variance);
 
 /// Sets `fit_from` and `fit_to`.
 void report_range(Record& record, std::span<const double> abscissa, std::span<const std::size_t> points);

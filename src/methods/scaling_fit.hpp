@@ -40,13 +40,20 @@ class ScalingFit {
 
   /// To first order, the change of the slope if `curve`, which was fitted, became `other`.
   double change(const PowerCurve& curve, const PowerCurve& other) const;
-  /// What the floor adds to the variance of the slope, since the `bridged` samples behind it are a finite draw.
-  double floor_variance(const PowerCurve& curve, double bridged) const;
+  /// What the floor adds to the variance of the slope, if it is uncertain by the relative variance `own`.
+  double floor_variance(const PowerCurve& curve, double own) const;
+  /// An `error` of the slope is to first order, but floor and departure make the fit more sensitive on one side. This
+  /// is the mean of both sides, or beyond the `possible` slopes that of the side which leads back to them.
+  double curved_error(const PowerCurve& curve, const Departure& departure, double error, Interval possible) const;
   /// The share of the total at a point that is not floor: as fitted, or else as measured.
   double signal_share(const PowerCurve& curve, std::size_t point) const;
 
  private:
+  struct Equations;
+
   std::vector<std::size_t> points_;
+  std::vector<double> xs_, ys_;  ///< their logarithms; those of x are centred
+  double level_ = not_a_number, lift_by_tilt_ = 0;
   double slope_ = not_a_number;
   std::vector<double> fitted_;
   std::vector<double> influence_;

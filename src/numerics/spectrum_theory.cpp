@@ -42,6 +42,8 @@ double band_departure(const SpectrumPlan& plan, std::size_t band, double slope, 
   return presence * sampling + spreading / (centre * centre);
 }
 
+double steepest_slope(bool walk) { return (walk ? -1 : 1) - 2 * lowest_hurst; }
+
 double short_memory_density(double frequency, std::span<const double> autocovariance) {
   // Clenshaw's recurrence for a sum of cosines.
   const double cosine = std::cos(2 * pi * frequency);

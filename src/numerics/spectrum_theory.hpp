@@ -13,6 +13,9 @@ namespace longtau {
 /// fractional noise, or to fractional motion if `walk`. The first fades out beyond the slopes that these can have.
 double band_departure(const SpectrumPlan& plan, std::size_t band, double slope, bool walk);
 
+/// The highest slope that is taken for that of fractional noise or motion.
+double steepest_slope(bool walk);
+
 /// The one-sided density at `frequency` of a noise whose autocovariance is 0 beyond the few lags that are given.
 double short_memory_density(double frequency, std::span<const double> autocovariance);
 
