@@ -16,9 +16,6 @@ namespace {
 using likelihood::Family;
 using likelihood::Replica;
 
-/// The user is told of a fit with a p-value below this.
-constexpr double poor_fit = 0.01;
-
 class Likelihood final : public Estimator<Replica> {
  public:
   static constexpr std::string_view name = "likelihood";
@@ -39,6 +36,7 @@ class Likelihood final : public Estimator<Replica> {
 
   Likelihood(const Params& params, const Channel& source) : Estimator(source) {
     settings_ = {reading_of(source), wild_samples_of(source), {}, params.ar_order, params.ma_order};
+    settings_.noise_likely = source.measured && settings_.reading != likelihood::Reading::series;
     if (params.family == "fgn") settings_.family = Family::fgn;
     if (params.family == "fgn_noise") settings_.family = Family::fgn_noise;
     if (params.family == "arfima") settings_.family = Family::arfima;
@@ -85,7 +83,7 @@ class Likelihood final : public Estimator<Replica> {
       record.notes.push_back(fmt::format(
           "No family fits every frequency, so H is that of the periods above {} samples.", estimate.shortest_period));
     }
-    if (estimate.fit_pvalue < poor_fit) {
+    if (estimate.fit_pvalue < likelihood::poor_fit) {
       record.notes.push_back(
           fmt::format("The family {} does not fit (p = {:.1g}), so H may be off by more than its error.",
                       estimate.family_name(), estimate.fit_pvalue));

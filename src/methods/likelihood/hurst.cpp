@@ -31,6 +31,11 @@ constexpr double cost_of_noise = 5;
 constexpr double cost_of_arfima = 8;
 /// ARFIMA(0, d, 0) has no more parameters, and a wrong choice of it does less harm.
 constexpr double cost_of_plain_arfima = 5;
+/// Measured positions have noise with this probability. Their H is then that of both families together, unless the
+/// gain in deviance makes the noise certain. It is named and reported where its probability makes it evident.
+constexpr double prior_of_noise = 0.5;
+constexpr double certain_noise = 25;
+constexpr double evident_noise = 0.9;
 /// Any H is imitated by H - 1 with a slow relaxation. A negative H is real, as for the steps of a confined walk, but
 /// rare.
 constexpr double cost_of_negative_hurst = 8;
@@ -48,7 +53,8 @@ struct Candidate {
   Estimate estimate;
   SpectralModel model;
   Parameters mode;
-  double criterion = 0;  ///< the deviance less that of fractional noise, plus the cost of the parameters
+  std::optional<Posterior> posterior;  ///< where it was needed
+  double criterion = 0;                ///< the deviance less that of fractional noise, plus the cost of the parameters
 };
 
 /// The families fitted to the frequencies up to a highest one.
@@ -74,7 +80,10 @@ class Contest {
       add_all(samples);
     }
     Candidate best = std::ranges::min(candidates_, {}, &Candidate::criterion);
-    if (!settings_.family && best.estimate.family != Family::arfima && exact_.empty()) {
+    if (!settings_.family && best.estimate.family != Family::arfima && settings_.noise_likely &&
+        gain_of_noise_ < certain_noise) {
+      best = with_or_without_noise(best.criterion);
+    } else if (!settings_.family && best.estimate.family != Family::arfima && exact_.empty()) {
       const double criterion = best.criterion;
       best = fractional(best.estimate.family == Family::fgn_noise, true);
       best.criterion = criterion;
@@ -86,7 +95,8 @@ class Contest {
     result.replicas_differ = factor > 1;
     result.hurst_error = factor * error_among_families(best);
     result.noise_error *= factor;
-    if (!settings_.family && result.family == Family::fgn && gain_of_noise_ > suspect_noise) {
+    if (!settings_.family && !settings_.noise_likely && result.family == Family::fgn &&
+        gain_of_noise_ > suspect_noise) {
       result.hurst_under_noise = candidates_[1].estimate.hurst;
     }
     return result;
@@ -131,13 +141,34 @@ class Contest {
         return result;
       }
     }
-    const Posterior found = posterior([&](const Parameters& x) { return evaluate(result, x); }, noisy);
+    const Posterior& found = result.posterior.emplace(posterior_of(result));
     if (!exact_.empty()) result.mode = found.mode;
     result.criterion = found.deviance;
     estimate.hurst = found.hurst;
     estimate.hurst_error = found.hurst_error;
     estimate.noise = found.noise;
     estimate.noise_error = found.noise_error;
+    return result;
+  }
+
+  Posterior posterior_of(const Candidate& candidate) const {
+    if (candidate.posterior) return *candidate.posterior;
+    return posterior([&](const Parameters& x) { return evaluate(candidate, x); },
+                     candidate.estimate.family == Family::fgn_noise);
+  }
+
+  /// Replaces the first two candidates by their mixture, which has the `criterion` of the better.
+  Candidate with_or_without_noise(double criterion) {
+    const Posterior noisy = posterior_of(candidates_[1]);
+    const Mixture mixture(posterior_of(candidates_[0]), noisy, prior_of_noise);
+    const bool named = mixture.probability > evident_noise;
+    Candidate result = candidates_[named ? 1 : 0];
+    candidates_.erase(candidates_.begin(), candidates_.begin() + 2);
+    result.criterion = criterion;
+    result.estimate.hurst = mixture.hurst;
+    result.estimate.hurst_error = mixture.hurst_error;
+    result.estimate.noise = named ? noisy.noise : not_a_number;
+    result.estimate.noise_error = named ? noisy.noise_error : not_a_number;
     return result;
   }
 
@@ -161,22 +192,23 @@ class Contest {
     return result;
   }
 
-  /// The orders that add up to at most 1, or all of them.
+  /// Unless `all`, only the orders that add up to at most 1, with a positive H. The others cost so much that they
+  /// cannot count while fractional noise fits.
   void add_arfima(bool all, double offset = 0) {
     const double cost = std::log(std::max(bands().samples(), 8.0));
     for (std::size_t ar = settings_.ar_order.value_or(0); ar <= settings_.ar_order.value_or(highest_order); ++ar) {
       for (std::size_t ma = settings_.ma_order.value_or(0); ma <= settings_.ma_order.value_or(highest_order); ++ma) {
-        const auto tried = [&](const Candidate& other) {
-          return other.estimate.family == Family::arfima && other.estimate.ar_order == ar &&
-                 other.estimate.ma_order == ma;
-        };
         const bool affordable = candidates_.empty() || static_cast<double>(10 * (ar + ma)) < bands().samples();
-        if ((!all && ar + ma > 1) || !affordable || std::ranges::any_of(candidates_, tried)) continue;
+        if ((!all && ar + ma > 1) || !affordable) continue;
         double price = offset + cost * static_cast<double>(ar + ma);
         if (!settings_.family) price += ar + ma == 0 ? cost_of_plain_arfima : cost_of_arfima;
-        candidates_.push_back(std::ranges::min(autoregressive(ar, ma, positive_hurst, price),
-                                               autoregressive(ar, ma, negative_hurst, price), {},
-                                               &Candidate::criterion));
+        auto own = std::ranges::find_if(candidates_, [&](const Candidate& other) {
+          return other.estimate.family == Family::arfima && other.estimate.ar_order == ar &&
+                 other.estimate.ma_order == ma;
+        });
+        if (own == candidates_.end()) own = candidates_.insert(own, autoregressive(ar, ma, positive_hurst, price));
+        if (all)
+          *own = std::ranges::min(*own, autoregressive(ar, ma, negative_hurst, price), {}, &Candidate::criterion);
       }
     }
   }
@@ -185,7 +217,8 @@ class Contest {
     candidates_ = {fractional(false, false), fractional(true, false)};
     const double plain = std::exchange(candidates_[0].criterion, 0);
     gain_of_noise_ = plain - candidates_[1].criterion;
-    candidates_[1].criterion = std::log(exact_.empty() ? long_.samples() : samples) + cost_of_noise - gain_of_noise_;
+    candidates_[1].criterion = std::log(exact_.empty() ? long_.samples() : samples) - gain_of_noise_;
+    candidates_[1].criterion += settings_.noise_likely ? 0 : cost_of_noise;
     if (bands().samples() < std::max(exact_.empty() ? 0 : samples / 2, 0.75 * fewest_for_short_memory)) return;
     const double offset = -(exact_.empty() ? plain : bands().fit(fgn()).deviance);
     add_arfima(false, offset);

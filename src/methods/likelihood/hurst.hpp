@@ -22,10 +22,15 @@ struct Settings {
   std::optional<Family> family;         ///< or else the simplest that fits, after cycles and a trend are taken out
   std::optional<std::size_t> ar_order;  ///< of ARFIMA; or else chosen
   std::optional<std::size_t> ma_order;
+  /// The samples are measured positions, so a choice of family allows for noise on them that is too weak to show.
+  bool noise_likely = false;
 };
 
 /// All replicas together must have so many known samples, and each at least three.
 inline constexpr std::size_t fewest_samples = 10;
+
+/// The user is told of a fit with a p-value below this.
+inline constexpr double poor_fit = 0.01;
 
 /// What the likelihood needs of one series.
 struct Replica {

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "methods/mean_variance.hpp"
+#include "numerics/roots.hpp"
+
 namespace longtau::likelihood {
 namespace {
 
@@ -21,6 +24,7 @@ struct Axis {
   double at(double position) const {
     return range.from + (range.to - range.from) * position / static_cast<double>(cells);
   }
+  double width() const { return at(1) - at(0); }
   double middle(std::size_t cell) const { return at(static_cast<double>(cell) + 0.5); }
 
   /// Keeps these cells and a margin, since a thin ridge can pass between the middles. True if that is much less.
@@ -30,13 +34,6 @@ struct Axis {
     range = {at(from), at(to)};
     return to - from < 0.6 * static_cast<double>(cells);
   }
-
-  double quantile(std::span<const double> masses, double probability) const {
-    double left = probability * std::reduce(masses.begin(), masses.end());
-    std::size_t cell = 0;
-    for (; cell + 1 < cells && left > masses[cell]; ++cell) left -= masses[cell];
-    return at(static_cast<double>(cell) + left / masses[cell]);
-  }
 };
 
 struct Cell {
@@ -45,6 +42,9 @@ struct Cell {
   double deviance = 0;
   double noise = 0;
 };
+
+/// The density of the share u below. It is flat up to a noise of one step, and has a fifth of its mass above.
+double prior_of(double share) { return 1.6 * std::min(1.0, std::pow(2 * (1 - share), 3)); }
 
 /// The axis of the noise is its share u in the sum of the two standard deviations.
 std::vector<Cell> tabulate(const std::function<Evaluation(const Parameters&)>& evaluate, const Axis& hurst,
@@ -63,6 +63,22 @@ std::vector<Cell> tabulate(const std::function<Evaluation(const Parameters&)>& e
 }
 
 }  // namespace
+
+double Posterior::below(double value) const {
+  const double position =
+      std::clamp((value - range.from) / (range.to - range.from), 0.0, 1.0) * static_cast<double>(masses.size());
+  const std::size_t cell = std::min(static_cast<std::size_t>(position), masses.size() - 1);
+  return std::accumulate(masses.begin(), masses.begin() + static_cast<std::ptrdiff_t>(cell),
+                         (position - static_cast<double>(cell)) * masses[cell]);
+}
+
+Mixture::Mixture(const Posterior& clean, const Posterior& noisy, double prior)
+    : probability(1 / (1 + (1 - prior) / prior * std::exp(clean.log_evidence - noisy.log_evidence))) {
+  const auto below = [&](double h) { return std::lerp(clean.below(h), noisy.below(h), probability); };
+  hurst = find_root([&](double h) { return below(h) - 0.5; }, hurst_range);
+  hurst_error =
+      find_root([&](double reach) { return below(hurst + reach) - below(hurst - reach) - 0.95; }, {0, 1}) / two_sided;
+}
 
 Posterior posterior(const std::function<Evaluation(const Parameters&)>& evaluate, bool noisy) {
   Axis hurst{hurst_range, search_cells};
@@ -84,16 +100,24 @@ Posterior posterior(const std::function<Evaluation(const Parameters&)>& evaluate
   double total = 0, first = 0, second = 0;
   const double unit = noisy ? best.noise : 1;
   for (const Cell& cell : cells) {
-    // The prior is flat up to a noise of one step, and has a fifth of its mass above.
-    const double prior = std::min(1.0, std::pow(2 * (1 - noise.middle(cell.column)), 3));
-    const double mass = std::exp((best.deviance - cell.deviance) / 2) * prior;
+    const double mass =
+        std::exp((best.deviance - cell.deviance) / 2) * (noisy ? prior_of(noise.middle(cell.column)) : 1);
     masses[cell.row] += mass;
     total += mass;
     first += mass * cell.noise / unit;
     second += mass * std::pow(cell.noise / unit, 2);
   }
-  Posterior result{.hurst = hurst.quantile(masses, 0.5), .mode = best.parameters, .deviance = best.deviance};
-  result.hurst_error = (hurst.quantile(masses, 0.975) - hurst.quantile(masses, 0.025)) / (2 * 1.96);
+  for (double& mass : masses) mass /= total;
+  Posterior result{.mode = best.parameters,
+                   .deviance = best.deviance,
+                   .log_evidence = std::log(total * hurst.width() * (noisy ? noise.width() : 1)) - best.deviance / 2,
+                   .range = hurst.range,
+                   .masses = std::move(masses)};
+  const auto quantile = [&](double share) {
+    return find_root([&](double h) { return result.below(h) - share; }, hurst.range);
+  };
+  result.hurst = quantile(0.5);
+  result.hurst_error = (quantile(0.975) - quantile(0.025)) / (2 * two_sided);
   if (noisy) {
     result.noise = unit * first / total;
     result.noise_error = unit * std::sqrt(std::max(0.0, second / total - std::pow(first / total, 2)));
