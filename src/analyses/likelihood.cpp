@@ -20,6 +20,7 @@ class Likelihood final : public Estimator<Replica> {
  public:
   static constexpr std::string_view name = "likelihood";
   static constexpr std::string_view summary = "H by maximum likelihood, with the family that fits and a test of fit";
+  static constexpr int revision = 2;
 
   struct Params {
     std::string family = "auto";
@@ -67,12 +68,15 @@ class Likelihood final : public Estimator<Replica> {
     Record record = new_record();
     record.set("hurst", estimate.hurst).with_errors({estimate.hurst_error});
     record.set_word("family", estimate.family_name());
-    record.set("noise", estimate.noise).with_errors({estimate.noise_error});
+    const bool scores = std::ranges::any_of(replicas, &Replica::scores);
+    record.set("noise", scores ? not_a_number : estimate.noise)
+        .with_errors({scores ? not_a_number : estimate.noise_error});
     record.set("fit_pvalue", estimate.fit_pvalue);
     record.set("shortest_period", estimate.shortest_period);
     record.set("count", known);
     note_removals(record, wild, common_periods(replicas),
                   2 * std::ranges::count_if(replicas, &Replica::detrended) > std::ssize(replicas));
+    if (scores) record.notes.emplace_back("The values are distorted, so H is that of their normal scores.");
     note_doubts(record, estimate);
     return record;
   }

@@ -221,6 +221,35 @@ TEST(Likelihood, ShortNoisyTracksGiveSmallErrors) {
   EXPECT_LT(sum / runs, 0.11 + 2 * 0.12 / std::sqrt(runs));
 }
 
+TEST(Likelihood, MeasuredTracksAllowForNoiseThatTheyCannotShow) {
+  const Settings measured{.reading = Reading::walk, .noise_likely = true};
+  for (const double noise : {0.0, 0.5}) {
+    const Misses found = misses(150, 0.4, [&](std::uint64_t seed) {
+      const Replica replica = summarise(plus(summed(fractional(0.4, seed, 400)), noise, white(seed, 400)), measured);
+      return estimate_hurst({&replica, 1}, measured);
+    });
+    EXPECT_GT(found.covered, 0.9 - 3 * std::sqrt(0.09 / 150)) << noise;
+  }
+}
+
+TEST(Likelihood, ADistortionIsUndoneAndSkewedInnovationsAreNot) {
+  for (const double hurst : {0.3, 0.8}) {
+    const Misses found = misses(60, hurst, [&](std::uint64_t seed) {
+      return fitted({with(fractional(hurst, seed, 2048), [](double v, double) { return std::exp(v); })},
+                    Reading::series);
+    });
+    EXPECT_TRUE(found.covers()) << hurst << " " << found.covered;
+  }
+  Series linear = with(white(1, 8192), [](double v, double) { return v * v; });
+  for (std::size_t t = 1; t < linear.size(); ++t) linear[t] += 0.5 * linear[t - 1];
+  EXPECT_FALSE(summarise(linear, {}).scores);
+  Series spiked = fractional(0.7, 1, 4096);
+  spiked[1000] = 300;
+  const Replica replica = summarise(spiked, {.wild = Wild::drop});
+  EXPECT_FALSE(replica.scores);
+  EXPECT_EQ(replica.wild, 1);
+}
+
 TEST(Likelihood, WeakSignsOfNoiseGiveTheOtherH) {
   int hints = 0;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {

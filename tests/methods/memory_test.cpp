@@ -11,11 +11,11 @@
 #include "methods/made_series.hpp"
 #include "methods/memory/even_steps.hpp"
 #include "methods/memory/jumps.hpp"
-#include "methods/memory/normal_scores.hpp"
 #include "methods/memory/plateau.hpp"
 #include "methods/memory/sampling.hpp"
 #include "methods/memory/usual_tools.hpp"
 #include "methods/memory/verdict.hpp"
+#include "methods/normal_scores.hpp"
 
 namespace longtau::memory {
 namespace {

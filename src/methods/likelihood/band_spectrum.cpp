@@ -1,16 +1,15 @@
 #include "methods/likelihood/band_spectrum.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <complex>
 #include <numbers>
 #include <numeric>
-#include <utility>
 
 #include "longtau/error.hpp"
 #include "methods/likelihood/spectral_fit.hpp"
 #include "numerics/fft.hpp"
+#include "simd/short_vectors.hpp"
 
 namespace longtau::likelihood {
 namespace {
@@ -23,20 +22,6 @@ constexpr std::size_t longest_made_again = 1 << 17;
 constexpr double least_effect_of_gaps = 0.6;
 /// A band with less than this share of the strongest one's power holds only rounding.
 constexpr double faintest_band = 1e-26;
-/// The response is stored in strips of so many rows, whose sums stay in vector registers.
-constexpr std::size_t rows_together = 16;
-
-/// A strip, column by column, times a vector.
-template <std::size_t... Row>
-std::array<double, sizeof...(Row)> product(const double* strip, std::span<const double> vector,
-                                           std::index_sequence<Row...> /*rows*/) {
-  std::array<double, sizeof...(Row)> sums{};
-  for (const double factor : vector) {
-    ((sums[Row] += factor * strip[Row]), ...);
-    strip += sizeof...(Row);
-  }
-  return sums;
-}
 
 /// The series whose coefficients are these, times a gain for each band.
 std::vector<double> filtered(const Coefficients& coefficients, const Bands& bands, std::span<const double> gains) {
@@ -159,11 +144,10 @@ Expectation::Expectation(const BandSpectrum& spectrum) : differenced_(spectrum.d
   const std::vector<double> response =
       spectrum.response.empty() ? Window(spectrum.length, spectrum.tapered).response(bands) : spectrum.response;
   if (response.size() != count * count) throw Failure("a stored spectrum does not match its bands");
-  columns_.resize((count + rows_together - 1) / rows_together * rows_together * count);
+  const std::size_t rows = (count + simd::max_width - 1) / simd::max_width * simd::max_width;
+  columns_.assign(rows * count, 0);
   for (std::size_t b = 0; b < count; ++b) {
-    const std::size_t row = b % rows_together;
-    for (std::size_t c = 0; c < count; ++c)
-      columns_[(b - row) * count + c * rows_together + row] = response[b * count + c];
+    for (std::size_t c = 0; c < count; ++c) columns_[c * rows + b] = response[b * count + c];
   }
 }
 
@@ -184,11 +168,9 @@ std::vector<double> Expectation::power(const SpectralModel& model, const Paramet
   std::vector<double> source = spectrum(model, x);
   if (columns_.empty()) return source;
   const std::size_t count = source.size();
-  std::vector<double> power(count);
-  for (std::size_t first = 0; first < count; first += rows_together) {
-    const std::array sums = product(&columns_[first * count], source, std::make_index_sequence<rows_together>());
-    std::copy_n(sums.begin(), std::min(rows_together, count - first), &power[first]);
-  }
+  std::vector<double> power(columns_.size() / count);
+  simd::combine_columns(columns_.data(), source, power);
+  power.resize(count);
   // Where bridges leave next to nothing of a band, their approximation could leave less than nothing.
   for (std::size_t b = 0; b < count; ++b) power[b] = std::max(power[b], 1e-6 * source[b]);
   return power;

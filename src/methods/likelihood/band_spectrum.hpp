@@ -9,6 +9,7 @@
 #include "methods/likelihood/models.hpp"
 #include "methods/likelihood/noise.hpp"
 #include "methods/likelihood/window.hpp"
+#include "simd/targets.hpp"
 
 namespace longtau::likelihood {
 
@@ -50,7 +51,7 @@ class Expectation {
   bool differenced_;
   std::vector<Frequency> frequencies_;
   std::vector<Curvature> curvatures_;
-  std::vector<double> columns_;  ///< the response, in strips of rows that are each transposed
+  simd::Buffer columns_;  ///< of the response, each padded to whole vectors
 };
 
 }  // namespace longtau::likelihood

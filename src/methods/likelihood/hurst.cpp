@@ -12,6 +12,7 @@
 #include "methods/likelihood/exact.hpp"
 #include "methods/likelihood/pooling.hpp"
 #include "methods/likelihood/posterior.hpp"
+#include "methods/normal_scores.hpp"
 #include "methods/wild_samples.hpp"
 #include "numerics/distributions.hpp"
 
@@ -272,6 +273,16 @@ class Contest {
   double gain_of_noise_ = 0;  ///< in deviance
 };
 
+/// A few wild samples are no distortion.
+std::vector<double> scores_if_distorted(std::span<const double> samples, const Settings& settings) {
+  if (settings.family || settings.reading != Reading::series) return {};
+  std::vector<double> scores = undistorted(samples);
+  if (scores.empty() || settings.wild != Wild::drop) return scores;
+  std::vector<double> tame(samples.begin(), samples.end());
+  if (drop_wild_samples(tame) > 0 && undistorted(tame).empty()) scores.clear();
+  return scores;
+}
+
 }  // namespace
 
 std::string Estimate::family_name() const {
@@ -289,7 +300,9 @@ Replica summarise(std::span<const double> samples, const Settings& settings) {
     noise_of(replica.samples, settings.reading == Reading::walk ? Reading::walk : Reading::steps, 3);  // or it throws
     return replica;
   }
-  Noise noise = noise_of(samples, settings.reading, fewest_samples, settings.wild);
+  const std::vector<double> scores = scores_if_distorted(samples, settings);
+  replica.scores = !scores.empty();
+  Noise noise = noise_of(replica.scores ? scores : samples, settings.reading, fewest_samples, settings.wild);
   replica.wild = noise.wild;
   if (!settings.family) {
     replica.periods = remove_cycles(noise);

@@ -40,8 +40,9 @@ struct Replica {
   std::uint64_t known = 0;
   std::uint64_t wild = 0;  ///< samples and steps that were left out
   bool detrended = false;
+  bool scores = false;  ///< a distortion was undone, so that the unit is lost
 
-  void archive(Archive& a) { a(samples, spectrum, periods, known, wild, detrended); }
+  void archive(Archive& a) { a(samples, spectrum, periods, known, wild, detrended, scores); }
 };
 
 /// NaN marks a missing sample. Throws Failure if the series is too short or constant.

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <utility>
 
+#include "simd/short_vectors.hpp"
+
 namespace longtau::likelihood {
 namespace {
 
@@ -77,13 +79,19 @@ Frequency::Frequency(double angular)
 void fgn_shape(double hurst, std::span<const Frequency> frequencies, std::span<double> out) {
   const double s = 2 * hurst + 1;
   const std::array terms = far_aliases(s);
+  std::vector<double> near(3 * out.size());
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    near[3 * i] = -s * frequencies[i].log_omega;
+    near[3 * i + 1] = -s * frequencies[i].log_alias_below;
+    near[3 * i + 2] = -s * frequencies[i].log_alias_above;
+  }
+  simd::exponentials(near);
   for (std::size_t i = 0; i < out.size(); ++i) {
     const Frequency& f = frequencies[i];
     const double square = f.omega * f.omega / (4 * pi * pi);
     double far = 0;
     for (std::size_t j = terms.size(); j-- > 0;) far = far * square + terms[j];
-    out[i] = f.difference *
-             (std::exp(-s * f.log_omega) + std::exp(-s * f.log_alias_below) + std::exp(-s * f.log_alias_above) + far);
+    out[i] = f.difference * (near[3 * i] + near[3 * i + 1] + near[3 * i + 2] + far);
   }
 }
 
@@ -124,9 +132,10 @@ SpectralModel arfima(std::size_t ar_order, std::size_t ma_order, Interval range)
   model.spectrum = [ar_order](const Parameters& x, std::span<const Frequency> at, std::span<double> out) {
     const std::span<const double> all = x;
     const Polynomial ar(all.subspan(1, ar_order)), ma(all.subspan(1 + ar_order));
-    for (std::size_t i = 0; i < out.size(); ++i) {
-      out[i] = std::exp((0.5 - x[0]) * at[i].log_difference) * ma.gain(at[i]) / ar.gain(at[i]);
-    }
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = (0.5 - x[0]) * at[i].log_difference;
+    simd::exponentials(out);
+    for (std::size_t i = 0; ar_order > 0 && i < out.size(); ++i) out[i] /= ar.gain(at[i]);
+    for (std::size_t i = 0; x.size() > 1 + ar_order && i < out.size(); ++i) out[i] *= ma.gain(at[i]);
   };
   return model;
 }

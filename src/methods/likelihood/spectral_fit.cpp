@@ -9,6 +9,7 @@
 
 #include "numerics/distributions.hpp"
 #include "numerics/linear.hpp"
+#include "simd/short_vectors.hpp"
 
 namespace longtau::likelihood {
 namespace {
@@ -90,8 +91,8 @@ Evaluation SpectralLikelihood::evaluate(const SpectralModel& model, const Parame
   result.weight = samples_;
   for (const Group& group : groups_) {
     const std::vector<double> expected = group.expectation.power(model, x);
-    std::vector<double> logs(group.members.front().counts.size());
-    for (std::size_t b = 0; b < logs.size(); ++b) logs[b] = std::log(expected[b]);
+    std::vector<double> logs = expected;
+    simd::logarithms(logs);
     for (const Member& member : group.members) {
       const double log_variance = std::log(member.scale(expected));
       result.deviance += result.each.emplace_back(2 * (dot(member.counts, logs) + member.count * log_variance));

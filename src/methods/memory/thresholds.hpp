@@ -66,12 +66,6 @@ inline constexpr double long_scales = 32;
 
 // The distribution of the values.
 
-/// Beyond either of these the values are replaced by their normal scores. Gaussian series stay within them.
-inline constexpr double gaussian_skewness = 0.4;
-inline constexpr double gaussian_kurtosis = 0.8;
-/// But not if the means of 32 stretches hold more than this share of the variance: such a series has not yet shown its
-/// distribution.
-inline constexpr double wandering_share = 0.5;
 /// With this share of equal neighbours, rounding adds about 2% to the variance of a noise.
 inline constexpr double coarse_ties = 0.15;
 /// The mean square of the local energy over its squared mean is 1.7 for a Gaussian series. Above this, jumps or bursts

@@ -9,9 +9,9 @@
 #include "methods/memory/diffusion.hpp"
 #include "methods/memory/even_steps.hpp"
 #include "methods/memory/jumps.hpp"
-#include "methods/memory/normal_scores.hpp"
 #include "methods/memory/plateau.hpp"
 #include "methods/memory/thresholds.hpp"
+#include "methods/normal_scores.hpp"
 #include "methods/wild_samples.hpp"
 
 namespace longtau::memory {

@@ -1,15 +1,21 @@
-#include "methods/memory/normal_scores.hpp"
+#include "methods/normal_scores.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "methods/memory/thresholds.hpp"
 #include "methods/stretches.hpp"
 #include "numerics/distributions.hpp"
 
-namespace longtau::memory {
+namespace longtau {
 namespace {
+
+/// Beyond either of these the values are replaced by their normal scores. Gaussian series stay within them.
+constexpr double gaussian_skewness = 0.4;
+constexpr double gaussian_kurtosis = 0.8;
+/// But not if the means of 32 stretches hold more than this share of the variance: such a series has not yet shown its
+/// distribution.
+constexpr double wandering_share = 0.5;
 
 // The scores are interpolated between a few quantiles of a sample of the values. That is quick, and smoother than
 // ranks, whose steps would add white noise.
@@ -35,11 +41,49 @@ bool calls_for_scores(std::span<const double> series) {
   }
   const auto count = static_cast<double>(spread.count);
   const double skewness = third / count / std::pow(second / count, 1.5), kurtosis = count * fourth / (second * second);
-  return between < threshold::wandering_share * second &&
-         (std::abs(skewness) > threshold::gaussian_skewness || std::abs(kurtosis - 3) > threshold::gaussian_kurtosis);
+  return between < wandering_share * second &&
+         (std::abs(skewness) > gaussian_skewness || std::abs(kurtosis - 3) > gaussian_kurtosis);
+}
+
+/// How the size of the error with which a sample predicts the next depends on that sample and on its size: the two
+/// correlations, added in squares.
+double unevenness(std::span<const double> series) {
+  const Spread spread = spread_of(series, 2);
+  const auto for_each_pair = [&](auto visit) {
+    for (std::size_t t = 1; t < series.size(); ++t) {
+      if (!std::isnan(series[t] + series[t - 1])) visit(spread(series[t - 1]), spread(series[t]));
+    }
+  };
+  double squares = 0, products = 0;
+  for_each_pair([&](double x, double next) {
+    squares += x * x;
+    products += x * next;
+  });
+  double count = 0, sizes = 0, errors = 0, error_squares = 0, with_value = 0, with_size = 0;
+  for_each_pair([&, slope = products / squares](double x, double next) {
+    const double error = std::abs(next - slope * x);
+    ++count;
+    sizes += std::abs(x);
+    errors += error;
+    error_squares += error * error;
+    with_value += x * error;
+    with_size += std::abs(x) * error;
+  });
+  return std::hypot(with_value / std::sqrt(squares),
+                    (with_size - sizes * errors / count) / std::sqrt(squares - sizes * sizes / count)) /
+         std::sqrt(error_squares - errors * errors / count);
 }
 
 }  // namespace
+
+std::vector<double> undistorted(std::span<const double> series) {
+  if (!calls_for_scores(series)) return {};
+  std::vector<double> scores(series.begin(), series.end());
+  if (!take_normal_scores(scores)) return {};
+  // The scores must be as even as a Gaussian series is, or else far more so than the values.
+  const double raw = unevenness(series), chance = 2.5 / std::sqrt(static_cast<double>(series.size()));
+  return unevenness(scores) < std::min(raw, std::max(chance, raw / 3)) ? scores : std::vector<double>();
+}
 
 bool take_normal_scores(std::span<double> series) {
   if (!calls_for_scores(series)) return false;
@@ -71,4 +115,4 @@ bool take_normal_scores(std::span<double> series) {
   return true;
 }
 
-}  // namespace longtau::memory
+}  // namespace longtau
