@@ -66,6 +66,16 @@ def tracks(count: int, seed: int) -> list[list[object]]:
     return lines
 
 
+def clean_walks(count: int, seed: int) -> list[list[object]]:
+    lines: list[list[object]] = []
+    for hurst in HURSTS:
+        draw = Draw(np.random.default_rng([seed, round(10 * hurst)]), 1000)
+        rows = analyse((np.cumsum(draw.fractional(hurst)) for _ in range(count)), "walk", {"likelihood": {}})
+        covered = abs(column(rows, "likelihood_hurst") - hurst) <= 1.96 * column(rows, "likelihood_hurst_err")
+        lines.append([hurst, f"{rms(rows, 'likelihood', hurst) / bound(hurst, 1000):.2f}", f"{covered.mean():.0%}"])
+    return lines
+
+
 def others(length: int, runs: int, seed: int) -> list[list[object]]:
     lines: list[list[object]] = []
     for index, system in enumerate(SYSTEMS):
@@ -84,7 +94,7 @@ def others(length: int, runs: int, seed: int) -> list[list[object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="the first")
-    parser.add_argument("--runs", nargs="+", default=["200:1000", "1000:1000", "16384:200"], metavar="SAMPLES:RUNS")
+    parser.add_argument("--runs", nargs="+", default=["200:4000", "1000:4000", "16384:1000"], metavar="SAMPLES:RUNS")
     parser.add_argument("--tracks", type=int, default=3000)
     parser.add_argument("--others", type=int, default=100, help="series of each other system")
     parser.add_argument("--output", type=Path, default=ROOT / "docs" / "methods" / "likelihood-precision.md")
@@ -101,7 +111,7 @@ Written by `{command}`. Do not edit.
 ## Fractional noise
 
 The RMS error of H over the Cramer-Rao bound, for `family: fgn`, for `auto` and for `whittle`; then what 1% of samples
-missing at random multiply it by. A ratio to the bound has a standard error of 2% in 1,000 runs, and of 5% in 200.
+missing at random multiply it by. A ratio to the bound has a standard error of 1% in 4,000 runs, and of 2% in 1,000.
 
 {table(["Samples", "Runs", "H", "Bound", "`fgn`", "`auto`", "`whittle`", "Gaps: `fgn`", "`auto`", "`whittle`"], lines)}
 
@@ -111,6 +121,10 @@ missing at random multiply it by. A ratio to the bound has a standard error of 2
 white noise of 0.1, 0.5 or 1 step on the positions.
 
 {table(["Family", "Mean absolute error of 2H", "Within 1.96 errors"], tracks(options.tracks, options.seed))}
+
+What allowing for such noise costs `auto` on {options.tracks // 10:,} measured walks of 1,000 points that have none:
+
+{table(["H", "RMS error over the bound", "Within 1.96 errors"], clean_walks(options.tracks // 10, options.seed))}
 
 ## Other series
 

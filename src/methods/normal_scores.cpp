@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "methods/stretches.hpp"
@@ -22,6 +23,7 @@ constexpr double wandering_share = 0.5;
 constexpr std::size_t most_sorted = 1 << 16;
 constexpr std::size_t knots = 65;
 constexpr std::size_t stretches = 32;
+constexpr double beyond_chance = 3;
 
 bool calls_for_scores(std::span<const double> series) {
   const Spread spread = spread_of(series, 2);
@@ -45,9 +47,13 @@ bool calls_for_scores(std::span<const double> series) {
          (std::abs(skewness) > gaussian_skewness || std::abs(kurtosis - 3) > gaussian_kurtosis);
 }
 
-/// How the size of the error with which a sample predicts the next depends on that sample and on its size: the two
-/// correlations, added in squares.
-double unevenness(std::span<const double> series) {
+/// Of the errors with which each sample predicts the next, in standard errors of a Gaussian series.
+struct Errors {
+  double unevenness;  ///< how their size correlates with that sample and with its size, added in squares
+  double shape;       ///< how far their mean size over their deviation is from that of a normal law
+};
+
+Errors errors_of(std::span<const double> series) {
   const Spread spread = spread_of(series, 2);
   const auto for_each_pair = [&](auto visit) {
     for (std::size_t t = 1; t < series.size(); ++t) {
@@ -69,9 +75,11 @@ double unevenness(std::span<const double> series) {
     with_value += x * error;
     with_size += std::abs(x) * error;
   });
-  return std::hypot(with_value / std::sqrt(squares),
-                    (with_size - sizes * errors / count) / std::sqrt(squares - sizes * sizes / count)) /
-         std::sqrt(error_squares - errors * errors / count);
+  const double by_size = (with_size - sizes * errors / count) / std::sqrt(squares - sizes * sizes / count);
+  const double shape = errors / std::sqrt(error_squares) - std::sqrt(2 * count / std::numbers::pi);
+  return {std::hypot(with_value / std::sqrt(squares), by_size) *
+              std::sqrt(count / (error_squares - errors * errors / count)),
+          std::abs(shape) / std::sqrt(1 - 3 / std::numbers::pi)};
 }
 
 }  // namespace
@@ -80,9 +88,11 @@ std::vector<double> undistorted(std::span<const double> series) {
   if (!calls_for_scores(series)) return {};
   std::vector<double> scores(series.begin(), series.end());
   if (!take_normal_scores(scores)) return {};
-  // The scores must be as even as a Gaussian series is, or else far more so than the values.
-  const double raw = unevenness(series), chance = 2.5 / std::sqrt(static_cast<double>(series.size()));
-  return unevenness(scores) < std::min(raw, std::max(chance, raw / 3)) ? scores : std::vector<double>();
+  const Errors before = errors_of(series), after = errors_of(scores);
+  const bool gaussian = after.shape < beyond_chance && std::hypot(before.shape, before.unevenness) > beyond_chance &&
+                        after.unevenness < before.unevenness;
+  const bool far_better = before.unevenness > beyond_chance * std::max(2.0, after.unevenness);
+  return gaussian || far_better ? scores : std::vector<double>();
 }
 
 bool take_normal_scores(std::span<double> series) {

@@ -228,7 +228,7 @@ TEST(Likelihood, MeasuredTracksAllowForNoiseThatTheyCannotShow) {
       const Replica replica = summarise(plus(summed(fractional(0.4, seed, 400)), noise, white(seed, 400)), measured);
       return estimate_hurst({&replica, 1}, measured);
     });
-    EXPECT_GT(found.covered, 0.9 - 3 * std::sqrt(0.09 / 150)) << noise;
+    EXPECT_GT(found.covered / found.runs, 0.9 - 3 * std::sqrt(0.09 / 150)) << noise;
   }
 }
 

@@ -8,6 +8,7 @@
 #include "simd/bins.hpp"
 #include "simd/random.hpp"
 #include "simd/series.hpp"
+#include "simd/short_vectors.hpp"
 #include "simd/spectra.hpp"
 #include "simd/windows.hpp"
 #include "support.hpp"
@@ -243,6 +244,21 @@ TEST(Windows, Powers) {
       for (const double value : x) sum += q[j] == 0 ? std::log(3 * value) : std::pow(3 * value, q[j] / 2);
       EXPECT_NEAR(powers[j], sum, 1e-12 * (1 + std::abs(sum)));
     }
+  });
+}
+
+TEST(ShortVectors, AgreeWithPlainLoops) {
+  at_every_length(1, [](const std::vector<double>& x) {
+    std::vector<double> y = x;
+    exponentials(y);
+    for (std::size_t i = 0; i < x.size(); ++i) ASSERT_NEAR(y[i] / std::exp(x[i]), 1, 1e-15);
+    logarithms(y);
+    for (std::size_t i = 0; i < x.size(); ++i) ASSERT_NEAR(y[i], x[i], 4e-15);
+    std::vector<double> sums(max_width * (1 + x.size() % 11));
+    const std::vector<double> columns = white_noise(sums.size() * x.size(), 2);
+    combine_columns(columns.data(), x, sums);
+    for (std::size_t i = 0; i < columns.size(); ++i) sums[i % sums.size()] -= x[i / sums.size()] * columns[i];
+    for (const double rest : sums) ASSERT_NEAR(rest, 0, 1e-11);
   });
 }
 
