@@ -64,9 +64,11 @@ void mark_runs(std::vector<double>& values, double fill) {
 
 void mark_fills(const Variable& variable, const Storage& stored, std::vector<double>& values) {
   for (const char* key : {"_FillValue", "missing_value"}) {
-    for (const double mark : numbers_of(variable, key)) std::ranges::replace(values, stored(mark), not_a_number);
+    for (const double mark : numbers_of(variable, key)) {
+      if (!std::isnan(mark)) std::ranges::replace(values, stored(mark), not_a_number);
+    }
   }
-  if (!variable.fill) return;
+  if (!variable.fill || std::isnan(*variable.fill)) return;
   // Bytes have no value to spare, and a change of sign moves the default fill to the middle of the range.
   if (variable.default_fill && (variable.bytes == 1 || stored.changes_sign())) {
     mark_runs(values, stored(*variable.fill));
@@ -106,6 +108,11 @@ std::vector<double> read_values(ArrayFile& file, const Variable& variable, const
 
   const double scale = number_of(variable, "scale_factor", 1), offset = number_of(variable, "add_offset", 0);
   const Interval valid = valid_range(variable, stored, scale, offset);
+  if (!is_packed(variable) && valid.from == -infinity && valid.to == infinity) {
+    // Turns -0 into 0 as unpacking does, since the samples' bits are in the keys of stored sums.
+    for (double& value : values) value += 0.0;
+    return values;
+  }
   std::size_t invalid = 0;
   for (double& value : values) {
     const bool outside = value < valid.from || value > valid.to;
