@@ -251,6 +251,7 @@ def page(groups: Sequence[Sequence[Cell]], rates: Sequence[tuple[str, int, float
     failures = table(["Quantity", "Samples", "Replicas", "Missing", "H", "Covered", "Of"],
                      ([cell.quantity.title, cell.length, cell.replicas, f"{cell.missing:.0%}", cell.hurst,
                        f"{cell.coverage:.1%}", cell.given.sum()] for cell in failed))
+    others = f" The others:\n\n{failures}" if failed else ""
     withheld = {quantity.title: 1 - np.concatenate([cell.given for cell in pick(cells, quantity=quantity)]).mean()
                 for quantity in QUANTITIES}
     withholding = ", ".join(f"{share:.1%} for {title}" for title, share in withheld.items() if share > 0.0005)
@@ -270,9 +271,7 @@ Runs that withhold a value are not counted: {withholding or "under 0.1% for each
 
 The aim is 90-98%, or 85% and more for the mean and the deviation of a lone series. Below 1,000 runs those limits are
 widened by two standard errors: the lower one is 84% for 100 runs, and 78% for 25.
-{len(cells) - len(failed)} of {len(cells)} cells are within them. The others:
-
-{failures}
+{len(cells) - len(failed)} of {len(cells)} cells are within them.{others}
 
 ## The RMS error of one complete series
 
@@ -295,7 +294,7 @@ At the 5% level, for 8,192 samples.
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="the first; each row of the tables takes new ones")
-    sizes: dict[str, Any] = {"nargs": "+", "default": ["256:1000:1000", "4096:1000:1000", "65536:1000:200"],
+    sizes: dict[str, Any] = {"nargs": "+", "default": ["256:4000:4000", "4096:1000:1000", "65536:1000:200"],
                              "metavar": "SAMPLES:LONE:SEVERAL"}
     parser.add_argument("--runs", **sizes, help="the runs of one replica and of several, for " + ", ".join(QUICK))
     parser.add_argument("--slow-runs", **sizes, help="the same for " + ", ".join(SLOW))

@@ -197,7 +197,10 @@ class Psd final : public ScalingAnalysis<SpectrumSums> {
     const ScalingFit::Departure departure = [&](std::size_t band, double slope) {
       return band_departure(plan_, band, slope, walk);
     };
-    const ScalingFit corrected(frequencies_, curve, points, departure);
+    // A logarithm is too low by half its variance. That is made good before the fit, whose sensitivity varies.
+    PowerCurve lifted = curve;
+    for (const std::size_t i : points) lifted.total[i] *= std::exp(variances[i] / 2);
+    const ScalingFit corrected(frequencies_, lifted, points, departure);
     const ScalingFit& fit = plain_ ? plain : corrected;
 
     Record record = new_record();
@@ -211,11 +214,11 @@ class Psd final : public ScalingAnalysis<SpectrumSums> {
     }
     record.set("power", std::move(power)).with_errors(std::move(errors));
     const double error = slope_error(sums, curves, 0, fit, covariance.variance(fit.influence()));
-    record.set("slope", plain_ ? plain.slope() : corrected.unbiased_slope(variances))
+    record.set("slope", fit.slope())
         .with_errors({plain_ ? error : fit.curved_error(curve, departure, error, {-infinity, steepest_slope(walk)})});
     report_range(record, frequencies_, points);
     record.set("power_fit", fit.fitted());
-    record.set("bias", plain.slope() - corrected.unbiased_slope(variances));
+    record.set("bias", plain.slope() - corrected.slope());
     sums.report(record);
     if (sums.missing > 0)
       record.notes.push_back(

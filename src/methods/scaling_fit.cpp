@@ -99,11 +99,11 @@ double ScalingFit::curved_error(const PowerCurve& curve, const Departure& depart
   };
   // Half of the interval over 1.96, in steps that are each as long as the error on the way makes them.
   const auto towards = [&](double side) {
-    constexpr int steps = 4;
+    constexpr int steps = 8;
     double gone = 0;
     double local = error;
     for (int step = 0; step < steps; ++step) {
-      const double shift = side * std::min(two_sided * (gone + local / (2 * steps)), longest_step);
+      const double shift = side * std::min(two_sided * (gone + local / (2 * steps)), 2 * longest_step);
       if (side > 0 ? slope_ + shift + difference < possible.to : slope_ + shift > possible.from) {
         const Equations there(*this, curve, departure, slope_ + shift, level_ + lift_by_tilt_ * shift);
         local = error * std::clamp(norm(there.influence) / norm(influence_), 0.25, 4.0);
