@@ -90,8 +90,9 @@ class Study:
     def fit(self, case: Case, data: Path, rivals: list[Case]) -> dict[str, Any]:
         """The results have a row for `case`, and one for each rival."""
         models = {f"model_{i}": {"model": one.model, "fit.free": one.free} for i, one in enumerate([case, *rivals])}
-        return self.run({"seed": self.seed, "prepare": case.prepare,
-                         "sweep": {"rival": models, "fit.data.column": list(range(1, self.sets + 1))},
+        # With one seed for all, every fit would share the chance errors of one set of simulations.
+        sets = {f"set_{i}": {"fit.data.column": i + 1, "seed": self.seed + i} for i in range(self.sets)}
+        return self.run({"prepare": case.prepare, "sweep": {"rival": models, "set": sets},
                          "fit": {"data": {"file": data.name, "kind": case.kind, "dt": case.dt}}})
 
 

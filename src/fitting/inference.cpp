@@ -1,5 +1,6 @@
 // Errors and the p-value come from treating simulated replicas as data. Each is weighted by a covariance that it had no
 // part in, as the data are, so neither normal statistics nor an exact covariance is assumed.
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 
@@ -22,6 +23,9 @@ constexpr double undetermined_error = 0.145;
 struct Pooled {
   Vector point, mean;
   Matrix slopes, deviations;
+  /// Draws of the simulation noise in `slopes`, whose squares add up to its variance: how each search departs from
+  /// them.
+  std::vector<Matrix> slope_noise;
 };
 
 Matrix slopes_of(const Linearisation& search) {
@@ -41,7 +45,23 @@ Pooled pool(const std::vector<const Linearisation*>& searches) {
     pooled.slopes += share * slopes_of(*searches[i]);
     pooled.deviations.middleCols(i * each, each) = deviations_of(searches[i]->replicas);
   }
+  if (searches.size() == 1) return pooled;
+  for (const Linearisation* search : searches)
+    pooled.slope_noise.emplace_back((slopes_of(*search) - pooled.slopes) * share / std::sqrt(1 - share));
   return pooled;
+}
+
+/// The inverse of the information and the prior together. Noise in the slopes would pass for information, and is taken
+/// out.
+Matrix true_covariance(const Matrix& slopes, const Pooled& pooled, const Weights& weights) {
+  Matrix information = slopes.transpose() * slopes;
+  for (const Matrix& noise : pooled.slope_noise) {
+    const Matrix white = weights.whiten(noise);
+    information -= white.transpose() * white;
+  }
+  const Eigen::SelfAdjointEigenSolver<Matrix> axes(information);
+  const Vector variances = (axes.eigenvalues().array().max(0) + prior_precision).inverse();
+  return axes.eigenvectors() * variances.asDiagonal() * axes.eigenvectors().transpose();
 }
 
 /// What the fit would make of each replica.
@@ -60,12 +80,13 @@ Trials fit_replicas(const Pooled& pooled, const Target& target) {
     const Weights weights(others, target, ridge);
     const Matrix slopes = weights.whiten(pooled.slopes);
     const Matrix replicas = weights.whiten(pooled.deviations.middleCols(first, size));
-    const Matrix covariance = covariance_of(slopes);
-    const Matrix moves = covariance * Matrix(slopes.transpose() * replicas);
+    const Matrix covariance = true_covariance(slopes, pooled, weights);
+    const Matrix scores = slopes.transpose() * replicas;
+    const Matrix moves = covariance * scores;
     trials.score_covariance +=
         (moves * moves.transpose() + static_cast<double>(size) * prior_precision * covariance * covariance) /
         static_cast<double>(count);
-    const Matrix misfits = (replicas - slopes * moves).colwise().squaredNorm();
+    const Matrix misfits = (replicas - slopes * Matrix(covariance_of(slopes) * scores)).colwise().squaredNorm();
     trials.misfits.insert(trials.misfits.end(), misfits.data(), misfits.data() + size);
   }
   return trials;

@@ -114,3 +114,21 @@ def test_mistakes_are_named_before_any_job(longtau, old, new, said):
     np.savetxt(longtau.folder / "x.txt", relaxation())
     longtau.write("experiment.yaml", FIT.replace(old, new))
     assert said in longtau("check", "experiment.yaml", status=2).stderr
+
+
+def test_noise_in_the_slopes_does_not_pass_for_information(longtau):
+    """Steps that follow the parameters break the common noise. No estimate of g can beat Cramér and Rao's bound."""
+    seeds = list(range(1, 9))
+    rng = np.random.default_rng(1)
+    x, v, path = 0.0, 0.0, []
+    for kick in rng.normal(0, 0.1, 20 * 1200):
+        v += (-x - 0.6 * v) * 0.01 + kick
+        x += v * 0.01
+        path.append(x)
+    result = fitted(longtau, path[20 * 176::20], f"""
+        model: {{type: sde, variables: {{x: {{drift: v}}, v: {{drift: -k*x - g*v, diffusion: 1}}}}}}
+        fit: {{data: {{file: x.txt, kind: walk, dt: 0.2}}, free: {{k: [0.3, 3], g: [0.35, 2]}}}}
+        sweep: {{seed: {seeds}}}
+        """)
+    ratios = (result.fit_g_err / np.sqrt(2 * result.fit_g / (1024 * 0.2))).values
+    assert 1 < ratios.mean() < 1.3

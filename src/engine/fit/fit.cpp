@@ -15,7 +15,7 @@ namespace {
 using fitting::Linearisation;
 using fitting::Statistics;
 
-constexpr int fit_revision = 1;
+constexpr int fit_revision = 2;
 constexpr std::uint64_t fewest_searches = 4;
 /// What the default statistics take for each sample.
 constexpr double statistics_nanoseconds = 20;
