@@ -9,7 +9,7 @@ import tempfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 import numpy as np
 import xarray
@@ -72,14 +72,45 @@ CASES = [
     Case("double well, noise 0.1", 100, double_well=True, noise=0.1),
     Case("double well, dt = 0.2", 30, double_well=True, dt=0.2, substeps=8),
     Case("double well, dt = 0.2, noise 0.2", 30, double_well=True, dt=0.2, substeps=8, noise=0.2),
-    Case("Eqs. 15-16, noise 0.03", 6, 1_000_000, up=EQ15, noise=0.03),
+    Case("Eqs. 15-16, noise 0.03", 10, 1_000_000, up=EQ15, noise=0.03),
     Case("Eqs. 15-16, noise 0.03", 100, 30_000, up=EQ15, noise=0.03),
     Case("Eqs. 15-16, Student kicks", 150, up=EQ15, degrees=5),
     Case("Eqs. 15-16, normal kicks", 50, up=EQ15),
-    Case("Eqs. 15-16, rounded to 0.1", 12, 40_000, up=EQ15, rounding=0.1),
-    Case("third order, noise 0.02", 8, 40_000, up=THIRD_ORDER, noise=0.02),
-    Case("Student kicks, noise 0.05", 12, 30_000, degrees=5, noise=0.05),
-    Case("tracks of 6 samples on average, noise 0.1", 20, 50_000, noise=0.1, missing=1 / 7),
+    Case("Eqs. 15-16, rounded to 0.1", 30, 40_000, up=EQ15, rounding=0.1),
+    Case("third order, noise 0.02", 30, 40_000, up=THIRD_ORDER, noise=0.02),
+    Case("Student kicks, noise 0.05", 30, 30_000, degrees=5, noise=0.05),
+    Case("tracks of 6 samples on average, noise 0.1", 30, 50_000, noise=0.1, missing=1 / 7),
+]
+
+
+@dataclass
+class Landscape:
+    """A series as long and as noisy as the ice core's, with the drift and the kick of one step."""
+    name: str
+    wells: tuple[int, int]  # of the drift and of the effective potential
+    drift: Callable[[Array], Array]
+    kick: Callable[[Array], Any] = lambda y: 0.14
+    spells: float = 0  # the deviation of the logarithm of the kicks' scale, which lasts for about 30 steps
+    noise: float = 0.155
+
+    def simulate(self, rng: np.random.Generator, runs: int) -> Array:
+        samples, y, loudness = np.empty((7000, runs)), np.zeros(runs), np.zeros(runs)
+        for sample in samples:
+            loudness = 0.97 * loudness + (1 - 0.97**2) ** 0.5 * self.spells * rng.standard_normal(runs)
+            y = y + self.drift(y) + self.kick(y) * np.exp(loudness - self.spells**2) * rng.standard_normal(runs)
+            sample[:] = y
+        return samples[2000:] + rng.normal(0, self.noise, (5000, runs))
+
+
+LANDSCAPES = [
+    Landscape("the ice core's twin", (1, 2), lambda y: -0.008 * y, lambda y: 0.08 + 0.19 * np.exp(-4 * y * y)),
+    Landscape("double well", (2, 2), lambda y: 0.05 * (y - y**3)),
+    Landscape("one well", (1, 1), lambda y: -0.02 * y),
+    Landscape("one well with a flat bottom", (1, 1), lambda y: -0.04 * y**3),
+    Landscape("one well, kicks that grow with y", (1, 1), lambda y: -0.02 * y, lambda y: 0.14 + 0.06 * np.tanh(y)),
+    Landscape("one well, clustered sizes", (1, 1), lambda y: -0.02 * y, spells=0.5),
+    Landscape("one well, milder clusters, no noise", (1, 1), lambda y: -0.02 * y, spells=0.25, noise=0),
+    Landscape("free walk", (0, 0), lambda y: 0 * y),
 ]
 
 
@@ -147,6 +178,20 @@ def instrument_table(folder: Path, chosen: list[int]) -> Iterator[list[str]]:
     yield ["all", "", str(sum(runs)), *[""] * 5, *[f"{share:.1f}" for share in shares], ""]
 
 
+def wells_table(folder: Path, runs: int, seed: int) -> Iterator[list[str]]:
+    yield ["Case", "Drift: true wells", "found", "too many", "Potential: true wells", "found", "too many"]
+    for number, case in enumerate(LANDSCAPES):
+        np.save(folder / "series.npy", case.simulate(np.random.default_rng([seed, number]), runs))
+        (folder / "case.yaml").write_text("model: {type: data, file: series.npy, kind: walk}\n"
+                                          f"sweep: {{model.column: {list(range(1, runs + 1))}}}\n"
+                                          "analyses: {reconstruct: {}}\n")
+        result, _ = run(folder / "case.yaml", folder / "case.h5")
+        row = [case.name]
+        for truth, counts in zip(case.wells, (result.reconstruct_well_count, result.reconstruct_potential_well_count)):
+            row += [str(truth), percent(counts == truth), percent(counts > truth)]
+        yield row
+
+
 def experiment_table(name: str, axes: list[str], folder: Path) -> Iterator[list[str]]:
     """One row for each value of `axes`, pooled over any other axis of the sweep."""
     result, _ = run(ROOT / "experiments" / "calibration" / f"reconstruct-{name}.yaml", folder / f"{name}.h5")
@@ -169,15 +214,18 @@ def main() -> None:
     experiments = {"paper": ["form"], "systems": ["system"], "length": ["system", "length"], "fbm": ["hurst"],
                    "misfit": ["form"]}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"instrument, {', '.join(experiments)}; by default all")
+    parser.add_argument("tables", nargs="*", help=f"instrument, wells, {', '.join(experiments)}; by default all")
     parser.add_argument("--cases", type=int, nargs="+", default=list(range(1, len(CASES) + 1)),
                         help="the rows of the table instrument that are measured, from 1; by default all")
+    parser.add_argument("--runs", type=int, default=100, help="series for each row of the table wells")
+    parser.add_argument("--seed", type=int, default=2, help="of the table wells")
     options = parser.parse_args()
-    for name in options.tables or ["instrument", *experiments]:
+    for name in options.tables or ["instrument", "wells", *experiments]:
         lines = []
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             rows = instrument_table(folder, options.cases) if name == "instrument" else \
+                wells_table(folder, options.runs, options.seed) if name == "wells" else \
                 experiment_table(name, experiments[name], folder)
             for row in rows:
                 lines.append("| " + " | ".join(row) + " |")

@@ -1,6 +1,6 @@
 title: Reconstruction of systems that the method was not developed on
 seed: 702
-replicas: 3
+replicas: 10
 model: {type: langevin, length: 2e6, burn_in: 1e4}
 sweep:
   system:

@@ -37,7 +37,7 @@ class Reconstruct final : public Estimator<Stored> {
   static constexpr std::string_view summary =
       "drift, diffusion and persistence of the persistent Langevin model, seen through noise or slow sampling if need "
       "be";
-  static constexpr int revision = 2;
+  static constexpr int revision = 3;
 
   struct Params {
     std::optional<std::int64_t> order;

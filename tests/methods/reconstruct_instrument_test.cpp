@@ -207,6 +207,43 @@ TEST(Instrument, AThinnedPersistentSeriesIsNotCalledFreeOfPersistence) {
   EXPECT_FALSE(mentions(record, "no shift is seen"));
 }
 
+/// As long and as noisy as the calcium of the NGRIP ice core. The kicks are larger by `bump` around y = 0.
+Record like_the_ice_core(double rate, double kick, double bump, std::uint64_t seed) {
+  Rng rng(seed);
+  std::vector<double> samples(5000);
+  double y = 0;
+  for (double& sample : samples) {
+    y += -rate * y + (kick + bump * std::exp(-4 * y * y)) * rng.normal();
+    sample = y + 0.155 * rng.normal();
+  }
+  return analysed(samples, 1);
+}
+
+// The rates are in docs/methods/reconstruct.md: about nine in ten are found, which gives 12 runs a deviation of 1.
+TEST(Instrument, ADiffusionMakesTwoWellsOfOne) {
+  int found = 0;
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    const Record record = like_the_ice_core(0.008, 0.08, 0.19, seed);
+    EXPECT_LE(record.value("well_count"), 1);
+    if (record.value("potential_well_count") != 2) continue;
+    ++found;
+    EXPECT_NEAR(record["potential_wells"].values[0], -0.84, 0.4);
+    EXPECT_NEAR(record["potential_wells"].values[1], 0.84, 0.4);
+    EXPECT_TRUE(mentions(record, "effective potential has 2 wells"));
+  }
+  EXPECT_GE(found, 8);
+}
+
+TEST(Instrument, NoiseNeitherHidesNorSplitsOneWell) {
+  int found = 0;
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    const Record record = like_the_ice_core(0.02, 0.14, 0, seed);
+    EXPECT_LE(record.value("potential_well_count"), 1);
+    found += record.value("well_count") == 1;
+  }
+  EXPECT_GE(found, 9);
+}
+
 TEST(Instrument, ZerosNeedAClearDriftOnBothSides) {
   std::vector<Coefficients> table;
   for (const double drift : {5.0, 1.0, -1.0, 1.0, -5.0, 1.0, -5.0, 5.0, -1.0}) {

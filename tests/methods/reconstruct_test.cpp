@@ -188,9 +188,39 @@ TEST(Reconstruct, NamesWhatIsWrongWithASeries) {
       {failure_of(made([](double i) { return std::fmod(i, 2) == 0 ? i : not_a_number; })), "too short"},
       {failure_of(made([](double) { return 3.0; })), "constant"},
       {failure_of(made([](double i) { return 0.1 * i; })), "no noise"},
-      {failure_of(made([](double i) { return std::round(2 * std::sin(i)); })), "discrete"},
       {failure_of(langevin("-y", 0.5, 0.5, 5000), {.order = 12}), "too short for order 12"}};
   for (const auto& [message, cause] : cases) EXPECT_NE(message.find(cause), std::string::npos) << cause;
+}
+
+TEST(Reconstruct, ADiscreteSeriesGetsTheStandardCurvesAndTheReason) {
+  Rng rng(1);
+  std::vector<double> counts(5000);
+  for (double& count : counts) count = std::floor(3 * rng.uniform());
+  const Record record = analysed(counts);
+  EXPECT_EQ(record["fit"].text, "does not fit");
+  EXPECT_NE(record.notes.front().find("repeats the same values"), std::string::npos);
+  int levels = 0;
+  for (std::size_t i = 0; i < record["y"].values.size(); ++i) {
+    const double y = record["y"].values[i];
+    EXPECT_TRUE(std::isnan(record["drift"].values[i]));
+    if (std::isnan(y)) continue;
+    ++levels;
+    // The next count is 1 on average, to within 0.02 at each level.
+    EXPECT_NEAR(record["standard_drift"].values[i] * record.value("dt"), 1 - y, 0.08);
+  }
+  EXPECT_EQ(levels, 3);
+}
+
+TEST(Reconstruct, ThePotentialIsThatOfTheStationaryDensity) {
+  const Record record = analysed(simulate(Value::map(
+      {{"type", "langevin"}, {"drift", "4 - y"}, {"diffusion", "y"}, {"start", 4}, {"dt", dt}, {"length", 4e5}})));
+  // The density is y^7 exp(-2 y). Over 4,000 relaxation times a level has an error of 0.03, and a height one of 0.06.
+  EXPECT_NEAR(record["wells"].values[0], 4, 0.12);
+  EXPECT_NEAR(record["potential_wells"].values[0], 3.5, 0.12);
+  for (const std::size_t node : {30, 100}) {
+    const double y = record["node"].values[node];
+    EXPECT_NEAR(record["potential"].values[node], 2 * (y - 3.5) - 7 * std::log(y / 3.5), 0.24);
+  }
 }
 
 TEST(Reconstruct, OnlyASmoothTableIsShrunk) {

@@ -103,6 +103,9 @@ std::string_view describe(Misfit misfit) {
       return "the size of a kick depends on the pattern of signs";
     case Misfit::order:
       return "the side of a kick depends on more signs than the order that was given";
+    case Misfit::repeats:
+      return "the series repeats the same values too often, as one does that is discrete, coarsely rounded, clipped or "
+             "stuck";
   }
   return {};
 }
@@ -127,6 +130,9 @@ std::string_view remedy(Misfit misfit) {
       return "Take out faulty samples with 'outliers'";
     case Misfit::order:
       return "Raise 'order', or leave it out";
+    case Misfit::repeats:
+      return "It would take a level that varies continuously: try 'average' for counts, or a 'range' without the stuck "
+             "samples";
   }
   return {};
 }

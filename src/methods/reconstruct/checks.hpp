@@ -10,7 +10,20 @@
 namespace longtau::reconstruction {
 
 /// The ways in which a series can leave the model.
-enum class Misfit { jump, skew, level_skew, history, level, memory, shape, outlier, volatility, pattern_size, order };
+enum class Misfit {
+  jump,
+  skew,
+  level_skew,
+  history,
+  level,
+  memory,
+  shape,
+  outlier,
+  volatility,
+  pattern_size,
+  order,
+  repeats
+};
 
 /// A clause that says what was seen and what commonly causes it.
 std::string_view describe(Misfit misfit);

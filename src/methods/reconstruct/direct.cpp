@@ -61,6 +61,8 @@ std::vector<Coefficients> standard_bins(std::span<const double> series, const Le
   for (std::size_t i = 0; i <= options.bins; ++i) {
     grid.edges[i] = levels.quantile(from + (to - from) * static_cast<double>(i) / static_cast<double>(options.bins));
   }
+  // The highest level of a discrete series may hold many steps.
+  grid.edges[options.bins] = std::nextafter(grid.edges[options.bins], infinity);
   struct Sums {
     double count = 0;
     double above_edge = 0;
@@ -90,11 +92,24 @@ std::vector<Coefficients> standard_bins(std::span<const double> series, const Le
   return bins;
 }
 
-Coefficients coefficients_at(double y, const Fit& fit, const Posterior& posterior, double dt) {
+Coefficients coefficients_at(double y, const Fit& fit, const Curve& mean_drift, const Posterior& posterior,
+                             double widening, double dt) {
   if (!fit.steps.grid.holds(y)) return {y};
   const CellPoint at = fit.steps.grid.locate(y);
   const double diffusion = std::pow(fit.precision(at), -2) / dt;
-  return {y, {fit.drift(at) / dt, posterior.error(at) / dt}, {diffusion, diffusion * fit.diffusion_error(at)}};
+  const Estimate drift{mean_drift(at) / dt, posterior.error(at) / dt};
+  const Estimate growth = fit.diffusion_growth(at);
+  return {
+      y,
+      drift,
+      {diffusion, widening * diffusion * fit.diffusion_error(at)},
+      {drift.value - diffusion * growth.value / 2, std::hypot(drift.error, widening * diffusion * growth.error / 2)}};
+}
+
+/// The factor by which sizes that cluster, or do not follow their law, widen the errors of the diffusion.
+double size_widening(const Fit& fit) {
+  const double variance = fit.long_run_variance([&](double z) { return z * fit.law().score(z) / 2; });
+  return std::sqrt(std::max(variance / fit.law().variance_information(), 1.0));
 }
 
 void add_persistence(Reconstruction& result, const Kicks& kicks, Shares errors) {
@@ -164,16 +179,8 @@ Reconstruction Direct::account() {
   Reconstruction result{
       .walls = fit.walls, .extremes = {levels_.lowest, levels_.highest}, .steps = static_cast<double>(levels_.steps)};
   result.standard = standard_bins(series_, levels_, shares_, options_);
-  for (const Coefficients& bin : result.standard) {
-    result.bins.push_back(coefficients_at(bin.y, fit, posterior, options_.dt));
-  }
-  const LevelGrid& grid = fit.steps.grid;
-  for (std::size_t i = 0; i <= grid.cells(); i += std::max<std::size_t>(grid.cells() / 128, 1)) {
-    result.table.push_back(coefficients_at(grid.edges[i], fit, posterior, options_.dt));
-  }
   result.well = find_well(
       fit, fit.drift, [&](CellPoint at) { return posterior.error(at); }, standard(), options_.dt);
-
   result.drawn = !std::isnan(result.well.centre);
 
   const Kicks kicks = fit.kicks();
@@ -181,6 +188,7 @@ Reconstruction Direct::account() {
   const int order = options_.order.value_or(best);
   add_persistence(result, kicks.shortened(order), posterior.share_errors);
 
+  const Curve mean_drift = fit.drift;
   posterior.basis.add_to(fit.drift, posterior.draws.back());
   // An order that was given is checked against the next two; one that was chosen has been compared already.
   const double order_pvalue =
@@ -191,6 +199,27 @@ Reconstruction Direct::account() {
   KickSizes sizes;
   result.fit = check_fit(fit, best, order_pvalue, one_sided, sizes);
   result.kicks = {fit.law().family(), {fit.law().shape(), fit.shape_error()}, sizes.density()};
+
+  const double widening = result.fit.size_pvalue < threshold::fits ? size_widening(fit) : 1;
+  const auto at = [&](double y) { return coefficients_at(y, fit, mean_drift, posterior, widening, options_.dt); };
+  for (const Coefficients& bin : result.standard) result.bins.push_back(at(bin.y));
+  const LevelGrid& grid = fit.steps.grid;
+  for (std::size_t i = 0; i <= grid.cells(); i += std::max<std::size_t>(grid.cells() / 128, 1)) {
+    result.table.push_back(at(grid.edges[i]));
+  }
+  return result;
+}
+
+Reconstruction standard_account(std::span<const double> series, const Levels& levels, const Options& options,
+                                Misfit cause) {
+  Reconstruction result{.standard = standard_bins(series, levels, {0, 1}, options),
+                        .table = {{levels.lowest}, {levels.highest}},
+                        .p = {{}},
+                        .q = {{}},
+                        .fit = {0, cause, 0, cause},
+                        .extremes = {levels.lowest, levels.highest},
+                        .steps = static_cast<double>(levels.steps)};
+  for (const Coefficients& bin : result.standard) result.bins.push_back({bin.y});
   return result;
 }
 

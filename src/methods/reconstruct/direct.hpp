@@ -9,7 +9,7 @@ namespace longtau::reconstruction {
 
 class Direct {
  public:
-  /// All three must outlive this. Throws Failure for a series that is too short for the order, or discrete.
+  /// All three must outlive this. Throws TooFewLevels, or Failure for a series that is too short for the order.
   Direct(std::span<const double> series, const Levels& levels, const Options& options);
 
   /// Under the present law of the kicks, which is normal at first.
@@ -39,5 +39,9 @@ class Direct {
   Rng rng_;
   Start start_;
 };
+
+/// The standard procedure alone, for a series to which no model can be fitted.
+Reconstruction standard_account(std::span<const double> series, const Levels& levels, const Options& options,
+                                Misfit cause);
 
 }  // namespace longtau::reconstruction

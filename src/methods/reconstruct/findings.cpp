@@ -63,15 +63,23 @@ void set_list(Record& record, const char* name, std::vector<Estimate> levels, st
   set_curve(record, name, levels);
 }
 
-void add_zeros(Record& record, const Zeros& own, const Zeros& standard, bool known) {
-  const std::size_t size = std::max(
-      {std::size_t{1}, own.wells.size(), own.barriers.size(), standard.wells.size(), standard.barriers.size()});
-  record.set("well_count", known ? static_cast<double>(own.wells.size()) : not_a_number);
+void add_zeros(Record& record, const Landscape& zeros, bool known) {
+  std::size_t size = 1;
+  for (const Zeros* of : {&zeros.drift, &zeros.potential, &zeros.standard})
+    size = std::max({size, of->wells.size(), of->barriers.size()});
+  record.set("well_count", known ? static_cast<double>(zeros.drift.wells.size()) : not_a_number);
+  record.set("potential_well_count", known ? static_cast<double>(zeros.potential.wells.size()) : not_a_number);
   record.set("rank", counting(size));
-  set_list(record, "wells", own.wells, size);
-  set_list(record, "barriers", own.barriers, size);
-  set_list(record, "standard_wells", standard.wells, size);
-  set_list(record, "standard_barriers", standard.barriers, size);
+  set_list(record, "wells", zeros.drift.wells, size);
+  set_list(record, "barriers", zeros.drift.barriers, size);
+  // These rest on the slope of a spline, whose error leaves out how much it was smoothed.
+  for (auto [name, levels] : {std::pair{"potential_wells", zeros.potential.wells},
+                              std::pair{"potential_barriers", zeros.potential.barriers}}) {
+    levels.resize(size);
+    record.set(name, column(levels, &Estimate::value));
+  }
+  set_list(record, "standard_wells", zeros.standard.wells, size);
+  set_list(record, "standard_barriers", zeros.standard.barriers, size);
 }
 
 void add_kicks(Record& record, KickSummary kicks) {
@@ -128,6 +136,8 @@ void declare_findings(Outputs& outputs, const Truth& truth) {
   outputs.scalar("shift", "centre less well").in(units::value);
   outputs.scalar("push", "drift that persistence adds at the centre").in(drift);
   outputs.scalar("well_count", "wells of the drift").without_error();
+  outputs.scalar("potential_well_count", "wells of the effective potential, which counts the diffusion too")
+      .without_error();
   outputs.abscissa("y", "y").in(units::value);
   outputs.curve("drift", "drift a(y)", {"y"}).in(drift);
   outputs.curve("standard_drift", "standard drift", {"y"}).in(drift).drawn_with("drift");
@@ -146,6 +156,8 @@ void declare_findings(Outputs& outputs, const Truth& truth) {
   outputs.abscissa("rank", "rank from below").detail();
   outputs.curve("wells", "levels at which the drift falls through zero", {"rank"}).in(units::value).detail_with_error();
   outputs.curve("barriers", "levels at which it rises through zero", {"rank"}).in(units::value).detail_with_error();
+  outputs.curve("potential_wells", "minima of the effective potential", {"rank"}).in(units::value).detail();
+  outputs.curve("potential_barriers", "its maxima", {"rank"}).in(units::value).detail();
   outputs.curve("standard_wells", "wells of the standard drift", {"rank"}).in(units::value).detail_with_error();
   outputs.curve("standard_barriers", "barriers of the standard drift", {"rank"}).in(units::value).detail_with_error();
   outputs.abscissa("kick_size", "size of a kick, in standard deviations").detail();
@@ -153,6 +165,7 @@ void declare_findings(Outputs& outputs, const Truth& truth) {
   outputs.abscissa("node", "y").in(units::value).detail();
   outputs.curve("node_drift", "drift at all fitted levels", {"node"}).in(drift).detail();
   outputs.curve("node_diffusion", "diffusion at all fitted levels", {"node"}).in(diffusion).detail();
+  outputs.curve("potential", "effective potential", {"node"}).without_error();
   outputs.scalar("count", "steps between known samples in a replica").detail();
   outputs.scalar("lowest", "least y").in(units::value).detail();
   outputs.scalar("highest", "greatest y").in(units::value).detail();
@@ -166,10 +179,19 @@ void set_findings(Record& record, Reconstruction result, double level, const Cha
                             : fit.drift_pvalue >= level ? Validity::drift
                                                         : Validity::standard;
   const bool withheld = validity == Validity::standard;
+  for (Coefficients& entry : result.table) {
+    if (entry.diffusion.error > threshold::vague_diffusion * entry.diffusion.value) entry.force = {};
+  }
   // A free walk too seems drawn towards its middle.
-  const Zeros standard = result.drawn ? find_zeros(result.standard) : Zeros{};
-  const Zeros zeros = withheld || std::isnan(result.well.centre) ? Zeros{} : find_zeros(result.table);
-  record.notes = notes(result, validity, zeros, standard, channel.dt);
+  Landscape zeros;
+  if (result.drawn) zeros.standard = find_zeros(result.standard);
+  if (!withheld && !std::isnan(result.well.centre)) {
+    zeros.drift = find_zeros(result.table);
+    zeros.potential = find_extrema(result.table);
+  }
+  record.notes = notes(result, validity, zeros, channel.dt);
+  const std::vector<double> potential =
+      withheld ? std::vector(result.table.size(), not_a_number) : effective_potential(result.table);
   withhold(result, validity);
 
   const bool rejected = fit.pvalue < std::max(level, threshold::rejected);
@@ -187,9 +209,10 @@ void set_findings(Record& record, Reconstruction result, double level, const Cha
   set_estimate(record, "well", result.well.bottom);
   set_estimate(record, "shift", result.well.shift);
   set_estimate(record, "push", result.well.push);
-  add_zeros(record, zeros, standard, !withheld);
+  add_zeros(record, zeros, !withheld);
   add_kicks(record, result.kicks);
   add_curves(record, result, channel.truth);
+  record.set("potential", potential);
 
   record.set("count", result.steps);
   record.set("lowest", result.extremes.from);

@@ -100,6 +100,25 @@ KickSizes Fit::sizes() const {
   return sizes;
 }
 
+Estimate Fit::diffusion_growth(CellPoint at) const {
+  const Smooth& fitted = *log_variance_;
+  const double error = fitted.gram.error(fitted.basis, at.cell, fitted.basis.growth_weights(fitted.curve, at));
+  return {fitted.curve.slope(at) / steps.grid.width(at.cell), error / steps.grid.width(at.cell)};
+}
+
+double Fit::long_run_variance(const std::function<double(double)>& of) const {
+  const auto length = static_cast<std::size_t>(std::sqrt(static_cast<double>(steps.all.size())));
+  const std::size_t batches = steps.all.size() / length;
+  PowerSums totals;
+  for (std::size_t batch = 0; batch < batches; ++batch) {
+    double total = 0;
+    for (const Step& step : std::span(steps.all).subspan(batch * length, length)) total += of(kick(step));
+    totals.add(total);
+  }
+  const auto count = static_cast<double>(batches);
+  return (totals.squares / count - std::pow(totals.sum / count, 2)) / static_cast<double>(length);
+}
+
 void Fit::set_law(const LawFit& law) {
   law_ = law;
   for (double& x : precision_) x /= law.scale;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -20,6 +21,11 @@ struct Walls {
   double high = std::numeric_limits<double>::quiet_NaN();
 
   bool any() const { return !std::isnan(low) || !std::isnan(high); }
+};
+
+struct Estimate {
+  double value = not_a_number;
+  double error = not_a_number;
 };
 
 /// A step is drift(y) + kick / precision(y), where the size of the kick follows law().
@@ -41,6 +47,10 @@ class Fit {
   double diffusion_error(CellPoint at) const {
     return std::hypot(log_variance_->gram.error(log_variance_->basis, at), law_.log_variance_error);
   }
+  /// The slope of the diffusion against y, over the diffusion.
+  Estimate diffusion_growth(CellPoint at) const;
+  /// The variance of a sum of `of(kick)` over many successive steps, for each step.
+  double long_run_variance(const std::function<double(double)>& of) const;
   /// The weights of a least-squares fit to the drift.
   std::vector<Observation> drift_weights() const;
 

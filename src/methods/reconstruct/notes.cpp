@@ -59,10 +59,11 @@ void add_verdict(Sentences& text, const Reconstruction& result, Validity validit
   const Misfit cause = validity == Validity::drift ? fit.worst : fit.drift_worst;
   text.push_back(fmt::format("The model does not fit{}: {}. {}.", parts.empty() ? "" : ", even with " + listed(parts),
                              describe(cause), remedy(cause)));
-  text.emplace_back(validity == Validity::drift
-                        ? "That concerns the sizes of the kicks alone, so the drift, its wells, p and q are given."
-                        : "Only the standard reconstruction is given. It describes the steps as they were recorded, "
-                          "and counts the effects of noise and persistence as drift.");
+  text.emplace_back(
+      validity == Validity::drift
+          ? "That concerns the sizes of the kicks alone, so the drift, the potential, their wells, p and q are given."
+          : "Only the standard reconstruction is given. It describes the steps as they were recorded, "
+            "and counts the effects of noise and persistence as drift.");
 }
 
 void add_zeros(Sentences& text, const Reconstruction& result, const Zeros& zeros, const char* curve) {
@@ -135,22 +136,31 @@ const char* shift_cause(const Reconstruction& result) {
   return !is_pushed(result) ? "none" : is_asymmetric(result) ? "asymmetry" : "persistence";
 }
 
-Sentences notes(const Reconstruction& result, Validity validity, const Zeros& zeros, const Zeros& standard, double dt) {
+Sentences notes(const Reconstruction& result, Validity validity, const Landscape& zeros, double dt) {
   Sentences text;
   add_verdict(text, result, validity);
-  if (const double share = result.ties / result.steps; share > threshold::ties && result.instrument.rounding == 0) {
+  if (const double share = result.ties / result.steps;
+      share > threshold::ties && result.instrument.rounding == 0 && result.fit.worst != Misfit::repeats) {
     text.push_back(fmt::format(
         "{:.2g}% of the steps are exactly zero, so the series seems rounded or stuck; no pattern spans such a step.",
         100 * share));
   }
-  add_zeros(text, result, zeros, "drift");
-  const bool more_wells = standard.wells.size() > std::max<std::size_t>(zeros.wells.size(), 1);
-  if (validity == Validity::standard || more_wells) add_zeros(text, result, standard, "standard drift");
+  const std::size_t explained = std::max<std::size_t>(zeros.drift.wells.size(), 1);
+  const bool split = zeros.potential.wells.size() > explained;
+  if (split) {
+    add_zeros(text, result, zeros.potential, "effective potential");
+    text.emplace_back(
+        "That potential counts the diffusion as well as the drift: a series lingers where its kicks are small, and "
+        "soon leaves the levels at which they are large.");
+  }
+  add_zeros(text, result, zeros.drift, split ? "drift alone" : "drift");
+  const bool more_wells = zeros.standard.wells.size() > std::max(explained, zeros.potential.wells.size());
+  if (validity == Validity::standard || more_wells) add_zeros(text, result, zeros.standard, "standard drift");
   if (validity == Validity::standard) return text;
   if (more_wells && !is_pushed(result)) {
     text.emplace_back(
-        "The record dwells at those wells, but the drift alone does not make them: noise, or a diffusion that is weak "
-        "there, has a part in it.");
+        "The record dwells at those wells, but the model does not clearly have them: noise draws the standard drift "
+        "towards every peak of the density, even one that is there by chance.");
   } else {
     add_shift(text, result);
   }

@@ -19,8 +19,13 @@ bool has_persistence(const Reconstruction& result);
 /// `asymmetry`, `persistence`, `none` or `unknown`.
 const char* shift_cause(const Reconstruction& result);
 
-/// `zeros` are those of the drift, and `standard` those of the standard drift.
-std::vector<std::string> notes(const Reconstruction& result, Validity validity, const Zeros& zeros,
-                               const Zeros& standard, double dt);
+/// The wells and barriers of each curve.
+struct Landscape {
+  Zeros drift;
+  Zeros potential;
+  Zeros standard;
+};
+
+std::vector<std::string> notes(const Reconstruction& result, Validity validity, const Landscape& zeros, double dt);
 
 }  // namespace longtau::reconstruction

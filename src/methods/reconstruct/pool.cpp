@@ -60,7 +60,7 @@ double fisher(Replicas replicas, Pick pick) {
 
 /// Lagrange's cubic through the four nearest entries.
 Estimate interpolate(const std::vector<Coefficients>& table, Estimate Coefficients::*curve, double y) {
-  if (!(y >= table.front().y && y <= table.back().y)) return {};
+  if (table.size() < 4 || !(y >= table.front().y && y <= table.back().y)) return {};
   const auto above = std::ranges::lower_bound(table, y, {}, &Coefficients::y);
   const std::span nearest(std::clamp(above, table.begin() + 2, table.end() - 2) - 2, 4);
   double value = 0;
@@ -74,8 +74,10 @@ Estimate interpolate(const std::vector<Coefficients>& table, Estimate Coefficien
 
 /// The replicas' bins lie at different levels, and averaging them as they are would bend a curved function.
 Coefficients pool_at(Replicas replicas, double y) {
-  return {y, average(replicas, [&](const auto& r) { return interpolate(r.table, &Coefficients::drift, y); }),
-          average(replicas, [&](const auto& r) { return interpolate(r.table, &Coefficients::diffusion, y); })};
+  const auto pooled = [&](Estimate Coefficients::*curve) {
+    return average(replicas, [&](const auto& r) { return interpolate(r.table, curve, y); });
+  };
+  return {y, pooled(&Coefficients::drift), pooled(&Coefficients::diffusion), pooled(&Coefficients::force)};
 }
 
 /// Takes the commonest account, and its figures from the replicas that have it.
@@ -103,7 +105,9 @@ Reconstruction pool(Replicas replicas) {
     all.standard.push_back({y, mean([&](const auto& r) { return r.standard[i].drift; }),
                             mean([&](const auto& r) { return r.standard[i].diffusion; })});
   }
-  for (const Coefficients& entry : replicas[0].table) all.table.push_back(pool_at(replicas, entry.y));
+  const auto finest = std::ranges::find_if(replicas, [](const auto& r) { return r.table.size() >= 4; });
+  for (const Coefficients& entry : (finest != replicas.end() ? *finest : replicas[0]).table)
+    all.table.push_back(pool_at(replicas, entry.y));
 
   pool_account(all, replicas);
   const auto order = [](const Reconstruction& r) { return r.order; };

@@ -80,7 +80,12 @@ double relaxation(std::span<const Coefficients> bins, double dt) {
 
 Reconstruction reconstruct(std::span<const double> series, const Options& options) {
   const Levels levels(series);
-  Reconstruction result = best_account(series, levels, find_rounding(series, levels), options);
+  Reconstruction result;
+  try {
+    result = best_account(series, levels, find_rounding(series, levels), options);
+  } catch (const TooFewLevels&) {
+    result = standard_account(series, levels, options, Misfit::repeats);
+  }
   result.ties = static_cast<double>(levels.ties);
   return result;
 }

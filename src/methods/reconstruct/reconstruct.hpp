@@ -22,11 +22,6 @@ struct Options {
   Sampling sampling = Sampling::automatic;
 };
 
-struct Estimate {
-  double value = not_a_number;
-  double error = not_a_number;
-};
-
 /// All is NaN if the series is not drawn to any level.
 struct Well {
   double centre = not_a_number;        ///< where the standard drift vanishes, and so where the series sits
@@ -41,6 +36,7 @@ struct Coefficients {
   double y = not_a_number;
   Estimate drift;
   Estimate diffusion;
+  Estimate force;  ///< a - b'/2, which points down the effective potential log b - 2 int a/b
 };
 
 /// What lies between the model and the series.
@@ -83,7 +79,7 @@ double relaxation(std::span<const Coefficients> bins, double dt);
 
 /// The simplest account that fits, or the nearest if none does. `series` holds NaN where a sample is missing and
 /// between tracks. The result depends on the arguments alone, and means nothing as far as `fit` rejects it. Throws
-/// Failure, naming the cause, for a series that is short, constant or discrete.
+/// Failure, naming the cause, for a series that is short, constant or free of noise.
 Reconstruction reconstruct(std::span<const double> series, const Options& options = {});
 
 }  // namespace longtau::reconstruction

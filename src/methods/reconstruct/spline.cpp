@@ -30,7 +30,7 @@ Basis::Basis(const LevelGrid& grid, std::size_t pieces)
   };
   for (std::size_t cell = 0; cell < grid.cells(); ++cell) {
     const double start = grid.edges[cell];
-    const double width = grid.edges[cell + 1] - start;
+    const double width = grid.width(cell);
     // The recursion of Cox and de Boor, on polynomials.
     std::array<Cubic, 4> splines{Cubic{1, 0, 0, 0}};
     for (std::size_t degree = 1; degree <= 3; ++degree) {
@@ -58,6 +58,14 @@ double Basis::sum(std::span<const double> coefficients, CellPoint at) const {
   return c[0] * b[0] + c[1] * b[1] + c[2] * b[2] + c[3] * b[3];
 }
 
+std::array<double, 4> Basis::growth_weights(const Curve& curve, CellPoint at) const {
+  std::array<double, 4> weights{};
+  std::ranges::transform(splines_[at.cell], weights.begin(), [&](const Cubic& spline) {
+    return derivative(spline, at.t) + curve.slope(at) * evaluate(spline, at.t);
+  });
+  return weights;
+}
+
 void Basis::add_to(Curve& curve, std::span<const double> coefficients) const {
   curve.cubics.resize(splines_.size());
   for (std::size_t cell = 0; cell < splines_.size(); ++cell) {
@@ -82,9 +90,9 @@ Gram::Gram(const Basis& basis, std::span<const Observation> observations) : matr
   }
 }
 
-double Gram::error(const Basis& basis, CellPoint at) const {
+double Gram::error(const Basis& basis, std::size_t cell, const std::array<double, 4>& weights) const {
   std::vector<double> b(basis.size());
-  std::ranges::copy(basis.values(at), &b[basis.first(at.cell)]);
+  std::ranges::copy(weights, &b[basis.first(cell)]);
   double variance = 0;
   for (const double x : solve_lower(factor_, std::move(b))) variance += x * x;
   return std::sqrt(variance);

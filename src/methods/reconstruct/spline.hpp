@@ -26,7 +26,8 @@ struct LevelGrid {
   bool holds(double y) const { return y >= edges.front() && y <= edges.back(); }
   /// Off the grid this is an outermost cell, with a share below 0 or above 1.
   CellPoint locate(double y) const;
-  double level(CellPoint at) const { return edges[at.cell] + at.t * (edges[at.cell + 1] - edges[at.cell]); }
+  double width(std::size_t cell) const { return edges[cell + 1] - edges[cell]; }
+  double level(CellPoint at) const { return edges[at.cell] + at.t * width(at.cell); }
   /// The place of one of the `cells() + 1` edges.
   CellPoint edge(std::size_t index) const { return index < cells() ? CellPoint{index, 0} : CellPoint{index - 1, 1}; }
 };
@@ -41,6 +42,8 @@ inline double derivative(const Cubic& c, double t) { return c[1] + t * (2 * c[2]
 struct Curve {
   std::vector<Cubic> cubics;
   double operator()(CellPoint at) const { return evaluate(cubics[at.cell], at.t); }
+  /// Against CellPoint::t.
+  double slope(CellPoint at) const { return derivative(cubics[at.cell], at.t); }
 };
 
 /// Cubic B-splines on pieces that each span the same number of cells.
@@ -55,6 +58,8 @@ class Basis {
   const std::array<Cubic, 4>& splines(std::size_t cell) const { return splines_[cell]; }
   std::array<double, 4> values(CellPoint at) const;
   double sum(std::span<const double> coefficients, CellPoint at) const;
+  /// What each of the four coefficients does to the slope of exp(`curve`) against CellPoint::t, over exp(`curve`).
+  std::array<double, 4> growth_weights(const Curve& curve, CellPoint at) const;
   void add_to(Curve& curve, std::span<const double> coefficients) const;
 
  private:
@@ -81,7 +86,9 @@ class Gram {
   /// L^-T x, which turns white noise into errors of the coefficients.
   std::vector<double> solve_upper(std::vector<double> x) const { return longtau::solve_upper(factor_, std::move(x)); }
   /// The standard error of the fitted spline.
-  double error(const Basis& basis, CellPoint at) const;
+  double error(const Basis& basis, CellPoint at) const { return error(basis, at.cell, basis.values(at)); }
+  /// That of a weighted sum of the four coefficients of `cell`.
+  double error(const Basis& basis, std::size_t cell, const std::array<double, 4>& weights) const;
 
  private:
   std::vector<double> matrix_;

@@ -29,7 +29,7 @@ LevelGrid make_grid(const Levels& levels, double low_share, double high_share) {
     }
     if (std::ranges::adjacent_find(grid.edges, std::greater_equal()) == grid.edges.end()) return grid;
   }
-  throw Failure("the series repeats the same values too often: it is discrete, coarsely rounded, clipped or stuck");
+  throw TooFewLevels();
 }
 
 }  // namespace

@@ -46,9 +46,12 @@ struct Levels {
   std::vector<double> sorted;  ///< the levels of all steps, or of an even selection from a long series
 };
 
+/// The series repeats the same levels too often for curves to be laid over them.
+struct TooFewLevels {};
+
 /// The steps that start between two quantiles of the level, in the order of time.
 struct Steps {
-  /// Throws Failure if the levels take too few values.
+  /// Throws TooFewLevels.
   Steps(std::span<const double> series, const Levels& levels, double low_share, double high_share, int order);
 
   /// The edges are evenly spaced in the logit of the rank. That is nearly even in y for a Gaussian density and

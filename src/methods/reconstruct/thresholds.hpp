@@ -44,5 +44,7 @@ inline constexpr std::size_t screened_steps = 25'000;
 
 /// The drift must be this many standard errors from zero on both sides of a well or a barrier.
 inline constexpr double clear_drift = 2;
+/// A diffusion with a larger relative error may as well be zero, and gives no potential.
+inline constexpr double vague_diffusion = 0.5;
 
 }  // namespace longtau::reconstruction::threshold

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -10,29 +11,14 @@
 namespace longtau::reconstruction {
 namespace {
 
-/// The factor by which persistence widens the error of a mean of many kicks, from the means of batches.
-double error_inflation(const Fit& fit) {
-  const std::vector<Step>& steps = fit.steps.all;
-  const auto length = static_cast<std::size_t>(std::sqrt(static_cast<double>(steps.size())));
-  const std::size_t batches = steps.size() / length;
-  double sum = 0;
-  double squares = 0;
-  for (std::size_t batch = 0; batch < batches; ++batch) {
-    double total = 0;
-    for (std::size_t i = batch * length; i < (batch + 1) * length; ++i) total += fit.kick(steps[i]);
-    sum += total / static_cast<double>(batches);
-    squares += total * total / static_cast<double>(batches);
-  }
-  return std::sqrt(std::max((squares - sum * sum) / static_cast<double>(length), 1.0));
-}
-
 CellPoint zero_in(const Curve& curve, std::size_t cell) {
   const double left = curve({cell, 0});
   return {cell, left / (left - curve({cell, 1}))};
 }
 
 /// The falling zero of `standard` towards which the series is drawn most clearly, if it is drawn to any.
-std::optional<CellPoint> clearest_centre(const Fit& fit, const Curve& standard, double inflation) {
+std::optional<CellPoint> clearest_centre(const Fit& fit, const Curve& standard, const OfLevel& precision,
+                                         double inflation) {
   struct Basin {
     std::optional<CellPoint> centre;
     double pull = 0;
@@ -44,7 +30,7 @@ std::optional<CellPoint> clearest_centre(const Fit& fit, const Curve& standard, 
     const bool rises_right = standard({at.cell, 1}) > 0;
     if (!rises_left && rises_right) basins.emplace_back();
     if (rises_left && !rises_right) basins.back().centre = zero_in(standard, at.cell);
-    basins.back().pull += fit.steps.counts[at.cell] * std::abs(standard(at)) * fit.precision(at);
+    basins.back().pull += fit.steps.counts[at.cell] * std::abs(standard(at)) * precision(at);
     basins.back().count += fit.steps.counts[at.cell];
   }
   // A free walk also seems drawn to its middle, but seldom by four standard errors.
@@ -61,10 +47,14 @@ std::optional<CellPoint> clearest_centre(const Fit& fit, const Curve& standard, 
 
 }  // namespace
 
-Well find_well(const Fit& fit, const Curve& drift, const std::function<double(CellPoint)>& drift_error,
-               const Curve& standard, double dt) {
-  const double inflation = error_inflation(fit);
-  const std::optional<CellPoint> centre = clearest_centre(fit, standard, inflation);
+Well find_well(const Fit& fit, const Curve& drift, const OfLevel& drift_error, const Curve& standard, double dt,
+               const OfLevel& precision) {
+  // Persistence widens the error of a mean of many kicks.
+  const double inflation = std::sqrt(std::max(fit.long_run_variance(std::identity()), 1.0));
+  const std::optional<CellPoint> centre =
+      precision ? clearest_centre(fit, standard, precision, 1)
+                : clearest_centre(
+                      fit, standard, [&](CellPoint at) { return fit.precision(at); }, inflation);
   if (!centre) return {};
   const LevelGrid& grid = fit.steps.grid;
   const double push = -drift(*centre);
@@ -79,7 +69,7 @@ Well find_well(const Fit& fit, const Curve& drift, const std::function<double(Ce
     const double fall = drift({cell, 0}) - drift({cell, 1});
     if (drift({cell, 0}) < 0 || drift({cell, 1}) >= 0) continue;
     const CellPoint bottom = zero_in(drift, cell);
-    const double run = (grid.edges[cell + 1] - grid.edges[cell]) / fall;
+    const double run = grid.width(cell) / fall;
     well.bottom = {grid.level(bottom), run * drift_error(bottom)};
     well.shift = {well.centre - well.bottom.value, run * push_error};
     return well;
@@ -91,21 +81,21 @@ Well find_well(const Fit& fit, const Curve& drift, const std::function<double(Ce
   return well;
 }
 
-Zeros find_zeros(std::span<const Coefficients> table) {
+Zeros find_zeros(std::span<const Coefficients> table, Estimate Coefficients::*curve) {
   Zeros zeros;
   const Coefficients* clear = nullptr;
   const Coefficients* before = nullptr;
   std::vector<Estimate> crossings;  // since the drift was last clearly not zero
   for (const Coefficients& entry : table) {
-    const auto [drift, error] = entry.drift;
+    const auto [drift, error] = entry.*curve;
     if (std::isnan(drift)) continue;
-    if (before != nullptr && (before->drift.value > 0) != (drift > 0)) {
-      const double run = (entry.y - before->y) / (drift - before->drift.value);
+    if (before != nullptr && ((before->*curve).value > 0) != (drift > 0)) {
+      const double run = (entry.y - before->y) / (drift - (before->*curve).value);
       crossings.push_back({entry.y - run * drift, std::abs(run) * error});
     }
     before = &entry;
     if (!(std::abs(drift) > threshold::clear_drift * error)) continue;
-    if (clear != nullptr && (clear->drift.value > 0) != (drift > 0)) {
+    if (clear != nullptr && ((clear->*curve).value > 0) != (drift > 0)) {
       Estimate zero = crossings[crossings.size() / 2];
       // The slope at a crossing says little where the drift lingers near zero.
       const double widest = (entry.y - clear->y) / (2 * threshold::clear_drift);
@@ -114,6 +104,50 @@ Zeros find_zeros(std::span<const Coefficients> table) {
     }
     clear = &entry;
     crossings.clear();
+  }
+  return zeros;
+}
+
+std::vector<double> effective_potential(std::span<const Coefficients> table) {
+  const auto slope = [](const Coefficients& entry) { return -2 * entry.force.value / entry.diffusion.value; };
+  std::vector<double> potential;
+  const Coefficients* before = nullptr;
+  double height = 0;
+  double lowest = 0;
+  for (const Coefficients& entry : table) {
+    const bool known = !std::isnan(slope(entry));
+    if (known && before != nullptr) height += (entry.y - before->y) * (slope(entry) + slope(*before)) / 2;
+    if (known) before = &entry;
+    lowest = std::min(lowest, height);
+    potential.push_back(known ? height : not_a_number);
+  }
+  for (double& value : potential) value -= lowest;
+  return potential;
+}
+
+Zeros find_extrema(std::span<const Coefficients> table) {
+  std::vector<Coefficients> known;
+  std::ranges::copy_if(table, std::back_inserter(known),
+                       [](const auto& entry) { return !std::isnan(entry.force.value); });
+  Zeros zeros = find_zeros(known, &Coefficients::force);
+  if (zeros.barriers.empty()) return zeros;
+  // A series that stays within bounds has a well on either side of a barrier, however gentle the far slope may be.
+  const std::vector<double> potential = effective_potential(known);
+  const auto deepest = [&](double from, double to) -> std::optional<Estimate> {
+    std::optional<std::size_t> best;
+    for (std::size_t i = 1; i + 1 < known.size(); ++i) {
+      const bool dips = potential[i] < potential[i - 1] && potential[i] <= potential[i + 1];
+      if (dips && known[i].y > from && known[i].y < to && (!best || potential[i] < potential[*best])) best = i;
+    }
+    return best ? std::optional(Estimate{known[*best].y}) : std::nullopt;
+  };
+  const double first = zeros.barriers.front().value;
+  const double last = zeros.barriers.back().value;
+  if (zeros.wells.empty() || zeros.wells.front().value > first) {
+    if (const auto well = deepest(-infinity, first)) zeros.wells.insert(zeros.wells.begin(), *well);
+  }
+  if (zeros.wells.empty() || zeros.wells.back().value < last) {
+    if (const auto well = deepest(last, infinity)) zeros.wells.push_back(*well);
   }
   return zeros;
 }

@@ -10,17 +10,25 @@
 
 namespace longtau::reconstruction {
 
-/// `standard` is the drift of the standard procedure. Of several wells this takes the one that is seen most clearly.
-Well find_well(const Fit& fit, const Curve& drift, const std::function<double(CellPoint)>& drift_error,
-               const Curve& standard, double dt);
+using OfLevel = std::function<double(CellPoint)>;
 
-/// The levels at which the drift changes sign, from below.
+/// `standard` is the mean step. It has to stand out from the kicks of `fit`, or from independent ones of `precision` if
+/// that is given. Of several wells this takes the one that is seen most clearly.
+Well find_well(const Fit& fit, const Curve& drift, const OfLevel& drift_error, const Curve& standard, double dt,
+               const OfLevel& precision = {});
+
+/// The levels at which a drift changes sign, from below.
 struct Zeros {
   std::vector<Estimate> wells;
   std::vector<Estimate> barriers;
 };
 
-/// Only those with a drift that is clearly not zero on both sides.
-Zeros find_zeros(std::span<const Coefficients> table);
+/// Only those at which `curve` is clearly not zero on both sides.
+Zeros find_zeros(std::span<const Coefficients> table, Estimate Coefficients::*curve = &Coefficients::drift);
+
+/// Minus the logarithm of the density that drift and diffusion would settle to, at each entry, from 0 at the deepest.
+std::vector<double> effective_potential(std::span<const Coefficients> table);
+/// Its clear barriers, and its wells.
+Zeros find_extrema(std::span<const Coefficients> table);
 
 }  // namespace longtau::reconstruction

@@ -13,8 +13,8 @@
 namespace longtau::reconstruction {
 namespace {
 
-/// Three simulated series widen the errors by 15%.
-constexpr int simulations = 3;
+/// Three simulated series widen the errors by 15%. A short series can afford so many that their chance hardly shows.
+int simulations_for(std::size_t samples) { return static_cast<int>(std::clamp<std::size_t>(90'000 / samples, 3, 24)); }
 /// A simulation returns to the level of the series this often, so that it visits the same levels.
 constexpr std::size_t longest_stretch = 2000;
 
@@ -85,6 +85,7 @@ Corrected correct_bias(const SignFilter& filter, double rounding, const Space& s
   }
   // A stream that the series names, so that the simulations of several replicas do not err alike.
   const auto key = std::bit_cast<std::uint64_t>(optimum.log_likelihood);
+  const int simulations = simulations_for(filter.series().size());
   std::vector<double> gradient(free);
   for (int i = 0; i < simulations; ++i) {
     const std::vector<double> series =

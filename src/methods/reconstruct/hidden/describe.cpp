@@ -21,6 +21,18 @@ double spline_error(const Optimum& optimum, const Space& space, std::size_t firs
   return optimum.error(weights);
 }
 
+/// a dt - b' dt / 2, in the units of the series.
+Estimate force_at(const Optimum& optimum, const Space& space, double drift, const Curve& log_variance, CellPoint at) {
+  const double half = space.unit * space.unit * std::exp(log_variance(at)) / (2 * space.steps.grid.width(at.cell));
+  const std::size_t first = space.basis.first(at.cell);
+  std::vector<double> weights(space.size());
+  std::ranges::transform(space.basis.values(at), &weights[space.drift(first)],
+                         [&](double x) { return space.unit * x; });
+  std::ranges::transform(space.basis.growth_weights(log_variance, at), &weights[space.log_variance(first)],
+                         [&](double x) { return -half * x; });
+  return {drift - half * log_variance.slope(at), optimum.error(weights)};
+}
+
 void add_persistence(Reconstruction& result, const Optimum& optimum, const Space& space) {
   const std::vector<std::uint32_t> ranks = pattern_ranks(optimum.form.order);
   result.order = optimum.form.order;
@@ -71,6 +83,8 @@ Reconstruction describe(const HiddenFit& fit, const Space& space, const FirstLoo
       const double diffusion = space.unit * space.unit * std::exp(log_variance(at)) / dt;
       entry.drift = {drift(at) / dt, drift_error(at) / dt};
       entry.diffusion = {diffusion, diffusion * spline_error(optimum, space, space.log_variance(0), at)};
+      const Estimate force = force_at(optimum, space, drift(at), log_variance, at);
+      entry.force = {force.value / dt, force.error / dt};
     }
   }
   result.fit = fit.test;
@@ -90,7 +104,10 @@ Reconstruction describe(const HiddenFit& fit, const Space& space, const FirstLoo
     result.symmetry_pvalue = not_a_number;
     result.persistence_pvalue = fit.persistence_pvalue;
   }
-  result.well = find_well(look.fit, drift, drift_error, optimum.form.order > 0 ? look.standard : drift, dt);
+  // Without persistence the drift is the mean step, and it competes with the kicks alone and not with the noise.
+  const auto precision = [&](CellPoint at) { return std::exp(-log_variance(at) / 2) / space.unit; };
+  result.well = optimum.form.order > 0 ? find_well(look.fit, drift, drift_error, look.standard, dt)
+                                       : find_well(look.fit, drift, drift_error, drift, dt, precision);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <functional>
+#include <iterator>
 #include <utility>
 
 #include "longtau/error.hpp"
@@ -57,6 +58,25 @@ struct Quadratic {
   std::vector<double> gradient;
   std::vector<double> information;
 };
+
+/// Noise can hide kicks altogether, and the logarithm of the diffusion would then plunge without end at one level and
+/// make the spline ring at the next. So neighbouring coefficients are expected to differ by about 2.
+Evaluation evaluate_steadied(const Likelihood& likelihood, const Space& space, const Parameters& parameters,
+                             const Optimum& within) {
+  Evaluation evaluation = likelihood.evaluate(parameters, within.form, within.directions, nullptr);
+  constexpr double precision = 0.25;
+  Parameters pull(space.size());
+  for (std::size_t j = space.log_variance(1); j < space.log_variance(space.basis.size()); ++j) {
+    const double rise = parameters[j] - parameters[j - 1];
+    evaluation.log_likelihood -= precision * rise * rise / 2;
+    pull[j] -= precision * rise;
+    pull[j - 1] += precision * rise;
+  }
+  const std::vector<double> along = multiply(within.directions, pull, space.size());
+  const double share = static_cast<double>(along.size()) / static_cast<double>(evaluation.scores.size());
+  for (std::size_t i = 0; i < evaluation.scores.size(); ++i) evaluation.scores[i] += share * along[i % along.size()];
+  return evaluation;
+}
 
 double penalty(const Form& form) {
   const std::size_t coefficients = form.drift_pieces + (form.variance_pieces > 0 ? form.variance_pieces + 3 : 1) +
@@ -139,7 +159,7 @@ double Optimum::merit() const { return 2 * log_likelihood - penalty(form); }
 Optimum maximise(const Likelihood& likelihood, const Space& space, const Form& form, Parameters start) {
   Optimum best{form, std::move(start), 0, space.directions(form)};
   const std::size_t free = best.directions.size() / space.size();
-  Evaluation evaluation = likelihood.evaluate(best.parameters, form, best.directions, nullptr);
+  Evaluation evaluation = evaluate_steadied(likelihood, space, best.parameters, best);
   best.log_likelihood = evaluation.log_likelihood;
   Quadratic here(std::move(evaluation.scores), free);
   if (!std::isfinite(best.log_likelihood + dot(here.gradient, here.gradient))) {
@@ -158,7 +178,7 @@ Optimum maximise(const Likelihood& likelihood, const Space& space, const Form& f
     for (double& x : move) x *= length / std::max(longest / 1.5, 1.0);
     Parameters trial = multiply(move, best.directions, free);
     std::ranges::transform(trial, best.parameters, trial.begin(), std::plus());
-    evaluation = likelihood.evaluate(trial, form, best.directions, nullptr);
+    evaluation = evaluate_steadied(likelihood, space, trial, best);
     Quadratic there(std::move(evaluation.scores), free);
     if (!(evaluation.log_likelihood > best.log_likelihood) || !std::isfinite(dot(there.gradient, there.gradient))) {
       length *= 0.3;
@@ -198,6 +218,35 @@ Proposal propose(const Likelihood& likelihood, const Space& space, const Optimum
     best.proposal.persistence_pvalue = chi_squared_tail(expansion.maximum(persistent).gain - best.gain, 2);
   }
   return best.proposal;
+}
+
+std::vector<double> sandwich_factor(const Likelihood& likelihood, const Optimum& optimum) {
+  const std::size_t size = optimum.parameters.size();
+  const std::size_t free = optimum.directions.size() / size;
+  const auto expand_at = [&](const Parameters& parameters) {
+    const std::vector<double> scores =
+        likelihood.evaluate(parameters, optimum.form, optimum.directions, nullptr).scores;
+    const std::size_t blocks = scores.size() / free;
+    const std::size_t stretches = std::min(blocks, std::max<std::size_t>(100, 6 * free));
+    std::vector<double> merged(stretches * free);
+    for (std::size_t i = 0; i < scores.size(); ++i)
+      merged[i / free * stretches / blocks * free + i % free] += scores[i];
+    return Quadratic(std::move(merged), free);
+  };
+  const Quadratic centre = expand_at(optimum.parameters);
+  const std::vector<double> scatter = cholesky(centre.information, free);
+  std::vector<double> whitened;  // the rows of the curvature, by finite differences
+  for (std::size_t p = 0; p < free; ++p) {
+    constexpr double step = 1e-4;
+    Parameters moved = optimum.parameters;
+    for (std::size_t i = 0; i < size; ++i) moved[i] += step * optimum.directions[p * size + i];
+    std::vector<double> row = difference(centre.gradient, expand_at(moved).gradient);
+    for (double& x : row) x /= step;
+    std::ranges::copy(solve_lower(scatter, std::move(row)), std::back_inserter(whitened));
+  }
+  std::vector<double> information = multiply(whitened, transpose(whitened, free), free);
+  for (std::size_t p = 0; p < free; ++p) information[p * free + p] += damping + 1e-10 * information[p * free + p];
+  return cholesky(information, free);
 }
 
 FitTest check_fit(const Likelihood& likelihood, const Optimum& optimum) {

@@ -37,6 +37,10 @@ struct Proposal {
 /// The pieces, and the order between `lowest` and `highest`, that a quadratic expansion about `optimum` prefers.
 Proposal propose(const Likelihood& likelihood, const Space& space, const Optimum& optimum, int lowest, int highest);
 
+/// What takes the place of Optimum::factor where the kicks do not have the sizes that the likelihood assumes: the
+/// sandwich of Huber and White, over stretches that are long enough to hold a spell of large kicks.
+std::vector<double> sandwich_factor(const Likelihood& likelihood, const Optimum& optimum);
+
 FitTest check_fit(const Likelihood& likelihood, const Optimum& optimum);
 
 }  // namespace longtau::reconstruction

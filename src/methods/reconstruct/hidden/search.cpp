@@ -90,16 +90,21 @@ class Search {
       const SignFilter filter(series, space_);
       return explore(filter, refit(filter, fit));
     });
-    if (sees_noise(best.optimum)) keep(best);
 
-    // Where the law of the sizes is wrong, normal kicks without persistence still give the mean step.
-    if (best.test.pvalue < threshold::rejected && !options_.order && sees_noise(simple.optimum) &&
-        !is_plain(best.optimum.form)) {
-      keep(stages_.follow(checked(filter_, simple), [&](auto series, const HiddenFit& fit) {
+    // Where the law of the sizes is wrong, normal kicks without persistence still give the mean step. Heavy tails and
+    // persistence can imitate such a fault well enough to be merely doubtful, but with a drift that means nothing.
+    const bool suspect = best.optimum.form.order > 0 || best.test.worst == Misfit::volatility;
+    std::optional<HiddenFit> plain;
+    if (best.test.pvalue < (suspect ? threshold::fits : threshold::rejected) && !options_.order &&
+        sees_noise(simple.optimum) && !is_plain(best.optimum.form)) {
+      plain = stages_.follow(checked(filter_, simple), [&](auto series, const HiddenFit& fit) {
         const SignFilter filter(series, space_);
         return checked(filter, grow(filter, refit(filter, fit), {}));
-      }));
+      });
     }
+    const bool outdone = plain && plain->test.drift_pvalue > std::max(best.test.pvalue, threshold::rejected);
+    if (sees_noise(best.optimum) && !outdone) keep(best);
+    if (plain) keep(*plain);
     return found_;
   }
 
@@ -151,8 +156,15 @@ class Search {
   HiddenFit checked(const SignFilter& filter, const HiddenFit& fit) const {
     const Form& form = fit.optimum.form;
     const bool exact = is_plain(form) && form.variance_pieces == 0 && look_.rounding == 0;
-    return with_test(fit, exact ? Corrected{fit.optimum, check_fit(filter, fit.optimum)}
-                                : correct_bias(filter, look_.rounding, space_, fit.optimum));
+    Corrected corrected = exact ? Corrected{fit.optimum, check_fit(filter, fit.optimum)}
+                                : correct_bias(filter, look_.rounding, space_, fit.optimum);
+    const FitTest test = with_test(fit, corrected).test;
+    if (test.size_pvalue < threshold::fits && test.drift_pvalue >= threshold::rejected) {
+      const double kept = corrected.optimum.factor[0] / fit.optimum.factor[0];  // by the correction of the bias
+      corrected.optimum.factor = sandwich_factor(filter, fit.optimum);
+      for (double& x : corrected.optimum.factor) x *= kept;
+    }
+    return with_test(fit, std::move(corrected));
   }
 
   static HiddenFit with_test(HiddenFit fit, Corrected corrected) {
