@@ -76,7 +76,7 @@ class Likelihood final : public Estimator<Replica> {
     record.set("count", known);
     note_removals(record, wild, common_periods(replicas),
                   2 * std::ranges::count_if(replicas, &Replica::detrended) > std::ssize(replicas));
-    if (scores) record.notes.emplace_back("The values are distorted, so H is that of their normal scores.");
+    if (scores) record.notes.emplace_back("The values are far from Gaussian, so H is that of their normal scores.");
     note_doubts(record, estimate);
     return record;
   }

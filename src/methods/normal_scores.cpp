@@ -90,7 +90,7 @@ std::vector<double> undistorted(std::span<const double> series) {
   if (!take_normal_scores(scores)) return {};
   const Errors before = errors_of(series), after = errors_of(scores);
   const bool gaussian = after.shape < beyond_chance && std::hypot(before.shape, before.unevenness) > beyond_chance &&
-                        after.unevenness < before.unevenness;
+                        after.unevenness < std::max(before.unevenness, beyond_chance);
   const bool far_better = before.unevenness > beyond_chance * std::max(2.0, after.unevenness);
   return gaussian || far_better ? scores : std::vector<double>();
 }

@@ -24,6 +24,9 @@ constexpr std::size_t spill = 2;
 constexpr std::size_t fewest_repeats = 6;
 /// The chance of a false line at the j-th frequency is this over j, which adds up to a thousandth.
 constexpr double false_line = 1e-4;
+constexpr double doubtful_line = 0.1;
+/// The chance below which a harmonic counts.
+constexpr double weak_harmonic = 0.01;
 /// A line this strong, against the mean of the four slowest waves about it, is in one noise of H = 0.9 in a thousand.
 constexpr double strong_trend = 100;
 
@@ -34,7 +37,19 @@ double median(std::span<const double> values) {
   return *middle;
 }
 
-/// The index of the strongest line, or 0.
+/// The probability that a smooth spectrum gives the j-th frequency so much power over its neighbours.
+double chance_of(std::span<const double> power, std::size_t j) {
+  if (j >= power.size()) return 1;
+  const std::size_t below = std::min(most_neighbours, std::max<std::size_t>(3, j / 2));
+  const std::size_t above = std::min(below, power.size() - std::min(power.size(), j + spill + 1));
+  double level = median(power.subspan(j - spill - below, below));
+  if (above > 0) level = std::max(level, median(power.subspan(j + spill + 1, above)));
+  // The median of 2k exponential variables is about as precise as the mean of k, and ln 2 times as large.
+  const double k = static_cast<double>(below + above) / 2;
+  return std::pow(1 + power[j] * std::numbers::ln2 / level / k, -k);
+}
+
+/// The index of the strongest line, or 0. One that is doubtful by itself may be borne out by its next two harmonics.
 std::size_t strongest_line(std::span<const double> power) {
   std::size_t best = 0;
   for (std::size_t j = fewest_repeats; j < power.size(); ++j) {
@@ -43,14 +58,12 @@ std::size_t strongest_line(std::span<const double> power) {
     const std::size_t reach = std::min<std::size_t>(j - spill - 1, 8);
     const auto is_low = [&](double other) { return 12 * other < power[j]; };
     if (std::ranges::count_if(power.subspan(j - spill - reach, reach), is_low) + 2 < static_cast<int>(reach)) continue;
-    const std::size_t below = std::min(most_neighbours, std::max<std::size_t>(3, j / 2));
-    const std::size_t above = std::min(below, power.size() - std::min(power.size(), j + spill + 1));
-    double level = median(power.subspan(j - spill - below, below));
-    if (above > 0) level = std::max(level, median(power.subspan(j + spill + 1, above)));
-    // The median of 2k exponential variables is about as precise as the mean of k, and ln 2 times as large.
-    const double k = static_cast<double>(below + above) / 2;
-    const double ratio = k * (std::pow(static_cast<double>(j) / false_line, 1 / k) - 1);
-    if (power[j] > ratio * level / std::numbers::ln2) best = j;
+    double chance = chance_of(power, j) * static_cast<double>(j);
+    if (!(chance < doubtful_line)) continue;
+    for (const std::size_t at : {2 * j, 3 * j})
+      chance *= std::min({weak_harmonic, chance_of(power, at - 1), chance_of(power, at), chance_of(power, at + 1)}) /
+                weak_harmonic;
+    if (chance < false_line) best = j;
   }
   return best;
 }
@@ -105,14 +118,28 @@ std::vector<double> remove_cycles(Noise& noise) {
   const Window window(noise, true);
   const double spacing = 2 * pi / static_cast<double>(window.weights().size());
   std::vector<double> periods, power(window.weights().size() / 2 + 1);
-  for (std::size_t round = 0; round < most_cycles; ++round) {
+  std::size_t taken = 0;
+  const auto measure = [&] {
     std::ranges::transform(window.transform(noise.values), power.begin(), [](auto z) { return std::norm(z); });
-    const std::size_t line = strongest_line(power);
-    if (line == 0) break;
-    const double omega = subtract_sinusoid(noise.values, spacing * static_cast<double>(line));
+  };
+  const auto take_out = [&](double omega) {
+    omega = subtract_sinusoid(noise.values, omega);
     average_over(noise.bridges, noise.values);
     const auto same = [&](double period) { return std::abs(2 * pi / period - omega) < spill * spacing; };
     if (std::ranges::none_of(periods, same)) periods.push_back(2 * pi / omega);
+    ++taken;
+    measure();
+    return omega;
+  };
+  measure();
+  for (std::size_t line = 0; taken < most_cycles && (line = strongest_line(power)) > 0;) {
+    const double omega = take_out(spacing * static_cast<double>(line));
+    // Its harmonics are sought in known places, until three in a row are not there.
+    for (double multiple = 2, last = 1; multiple <= last + 3 && multiple * omega < pi && taken < most_cycles;
+         ++multiple) {
+      const auto at = static_cast<std::size_t>(std::max(std::round(multiple * omega / spacing), 1.0 * fewest_repeats));
+      if (chance_of(power, at) < weak_harmonic) take_out((last = multiple) * omega);
+    }
   }
   return periods;
 }
