@@ -53,7 +53,7 @@ class ScalingAnalysis : public Additive<State> {
   bool streams() const override { return !this->channel().measured && !this->channel().gaps && !drops_wild_; }
   std::unique_ptr<Accumulator> start() const final { return streams() ? accumulator() : nullptr; }
   std::uint64_t replicas_in_blocks() const final { return few_replicas; }
-  std::string fingerprint() const override { return drops_wild_ ? "without wild samples" : ""; }
+  std::string fingerprint() const override { return drops_wild_ ? "without wild samples beyond the tail" : ""; }
 
   std::vector<Sums> read_whole(std::span<const double> samples, std::span<const double> /*partner*/) const override {
     if (is_sound(samples)) return read_in_blocks(*accumulator(), samples, this->blocks());

@@ -20,7 +20,7 @@ class Whittle final : public Estimator<WhittleEstimate> {
   static constexpr std::string_view name = "whittle";
   static constexpr std::string_view summary = "local Whittle estimate of H, and Qu's test for level shifts and trends";
   static constexpr Reads reads = Reads::noise;
-  static constexpr int revision = 3;
+  static constexpr int revision = 4;
 
   struct Params {
     std::optional<double> bandwidth;

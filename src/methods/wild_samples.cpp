@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <iterator>
+#include <queue>
 #include <utility>
 
 #include "longtau/fields.hpp"
@@ -25,6 +26,11 @@ constexpr double clearance = 6;
 constexpr std::size_t fewest_steps = 16;
 /// Steps above this many times the mean are left out of it.
 constexpr double trim = 10;
+/// Samples lie beyond the tail if they are this many times as far out as any other sample, as they are in a normal
+/// noise,
+constexpr double clear_ratio = 2;
+/// or if their log-likelihood ratio against the tail of the rest is above this, which chance seldom gives.
+constexpr double least_evidence = 8;
 
 void step_sizes(std::span<const double> x, double* out) {
   simd::differences(x, out);
@@ -86,6 +92,66 @@ double local_step(std::span<const double> x, std::size_t jump) {
   return quantile(std::move(steps), 0.875) / 2;
 }
 
+double distance_from_median(std::span<const double> x, std::size_t at) {
+  const std::span<const double> near = around(x, at, median_reach, 2 * median_reach + 1);
+  return std::abs(x[at] - quantile({near.begin(), near.end()}, 0.5));
+}
+
+/// Up to `count` of those distances that are positive, falling from the largest.
+std::vector<double> largest_distances(std::span<const double> x, std::size_t count) {
+  std::priority_queue<double, std::vector<double>, std::greater<>> largest;
+  double least = 0;
+  for (std::size_t at = 0; at < x.size(); ++at) {
+    // The median lies so far to one side only if most of the samples do.
+    std::size_t below = 0, above = 0;
+    for (const double other : around(x, at, median_reach, 2 * median_reach + 1)) {
+      below += static_cast<std::size_t>(x[at] - other > least);
+      above += static_cast<std::size_t>(other - x[at] > least);
+    }
+    if (std::max(below, above) <= median_reach) continue;
+    largest.push(distance_from_median(x, at));
+    if (largest.size() > count) largest.pop();
+    if (largest.size() == count) least = largest.top();
+  }
+  std::vector<double> falling(largest.size());
+  for (auto place = falling.rbegin(); !largest.empty(); largest.pop()) *place++ = largest.top();
+  return falling;
+}
+
+/// How many of the first `suspects` among falling, positive `sizes` lie beyond the tail of the rest. In a tail with the
+/// index 1/xi, the spacings j log(size_j / size_(j+1)) are independent and exponential with the mean xi (Renyi).
+std::size_t beyond_tail(std::span<const double> sizes, std::size_t suspects) {
+  const std::size_t from = std::max<std::size_t>(2 * suspects, 20), to = std::min(5 * from, sizes.size());
+  if (to < 2 * from || sizes[suspects - 1] > clear_ratio * sizes[suspects]) return suspects;
+  const auto spacing = [&](std::size_t j) { return static_cast<double>(j) * std::log(sizes[j - 1] / sizes[j]); };
+  double xi = 0;
+  for (std::size_t j = from; j < to; ++j) xi += spacing(j) / static_cast<double>(to - from);
+  if (!(xi > 0)) return suspects;
+  double sum = 0, best = least_evidence;
+  std::size_t count = 0;
+  for (std::size_t j = 1; j <= suspects; ++j) {
+    sum += spacing(j) / xi;
+    const double mean = sum / static_cast<double>(j);
+    const double evidence = mean > 1 ? static_cast<double>(j) * (mean - 1 - std::log(mean)) : 0;
+    if (evidence > best) best = evidence, count = j;
+  }
+  return count;
+}
+
+void spare_tail(std::span<const double> x, std::vector<std::size_t>& places) {
+  const auto distance = [&](std::size_t place) { return distance_from_median(x, place); };
+  const double least = distance(std::ranges::min(places, {}, distance));
+  std::vector<double> falling;
+  std::size_t suspects = places.size();
+  // Other samples may lie as far out. The tail takes ten times as many.
+  for (std::size_t wanted = 0; falling.size() == wanted && wanted < 10 * suspects;) {
+    falling = largest_distances(x, wanted = std::max<std::size_t>(40 * suspects, 100));
+    suspects = std::ranges::count_if(falling, [&](double size) { return size >= least; });
+  }
+  const std::size_t count = beyond_tail(falling, suspects);
+  std::erase_if(places, [&](std::size_t place) { return count == 0 || distance(place) < falling[count - 1]; });
+}
+
 /// Whether the sample is among some that lie further than `limit` from the median, and well clear of the rest.
 bool stands_out(std::span<const double> x, std::size_t at, double limit) {
   const std::span<const double> near = around(x, at, median_reach, 2 * median_reach + 1);
@@ -128,6 +194,7 @@ std::vector<std::size_t> find_among_known(std::span<const double> x, double typi
     }
   });
   if (too_many()) places.clear();
+  if (rule.spares_tail && !places.empty()) spare_tail(x, places);
   return places;
 }
 

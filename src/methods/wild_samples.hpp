@@ -11,6 +11,9 @@ struct WildRule {
   /// How far a sample must lie from the median of the 11 around it, in typical steps between samples. For white noise
   /// the default is nine standard deviations, which no normal sample reaches.
   double threshold = 8;
+  /// Those that continue the tail of the other samples are not wild. Leaving them out would bias a heavy-tailed series,
+  /// since only the peaks that stand alone are found.
+  bool spares_tail = true;
   /// More than this share of the known samples, and more than three, are no accident but the law of the series.
   double greatest_share = 0.02;
 };

@@ -16,10 +16,6 @@ constexpr std::size_t reach = 5;
 /// Intervals follow a clock, and so are fit for that rule, if half of them lie this close to their local median. Those
 /// of hearts lie within 0.05, and those of a Poisson process within 0.6.
 constexpr double regular_share = 0.08;
-/// Wild samples are spikes if they are this many times as far out as any other sample, as they are in a normal noise,
-constexpr double clear_ratio = 2;
-/// or if their log-likelihood ratio against the tail of the rest is above this, which chance seldom gives.
-constexpr double least_evidence = 8;
 
 double median_of(std::span<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -50,43 +46,6 @@ std::vector<double> departures(const std::vector<double>& samples) {
     if (!std::isnan(samples[i])) shares.push_back(samples[i] == medians[i] ? 0 : std::abs(samples[i] / medians[i] - 1));
   }
   return shares;
-}
-
-/// How many of the first `suspects` among falling, positive `sizes` lie beyond the tail of the rest. In a tail with the
-/// index 1/xi, the spacings j log(size_j / size_(j+1)) are independent and exponential with the mean xi (Renyi).
-std::size_t beyond_tail(std::span<const double> sizes, std::size_t suspects) {
-  const std::size_t from = std::max<std::size_t>(2 * suspects, 20), to = std::min(5 * from, sizes.size());
-  if (to < 2 * from || sizes[suspects - 1] > clear_ratio * sizes[suspects]) return suspects;
-  const auto spacing = [&](std::size_t j) { return static_cast<double>(j) * std::log(sizes[j - 1] / sizes[j]); };
-  double xi = 0;
-  for (std::size_t j = from; j < to; ++j) xi += spacing(j) / static_cast<double>(to - from);
-  if (!(xi > 0)) return suspects;
-  double sum = 0, best = least_evidence;
-  std::size_t count = 0;
-  for (std::size_t j = 1; j <= suspects; ++j) {
-    sum += spacing(j) / xi;
-    const double mean = sum / static_cast<double>(j);
-    const double evidence = mean > 1 ? static_cast<double>(j) * (mean - 1 - std::log(mean)) : 0;
-    if (evidence > best) best = evidence, count = j;
-  }
-  return count;
-}
-
-/// The wild samples that are not the tail of the series' own law.
-std::vector<std::size_t> find_spikes(const std::vector<double>& samples) {
-  std::vector<std::size_t> places = find_wild_samples(samples);
-  if (places.empty()) return places;
-  std::vector<double> sizes = local_medians(samples);
-  for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = std::abs(samples[i] - sizes[i]);
-  const auto size_at = [&](std::size_t place) { return sizes[place]; };
-  const double least = size_at(std::ranges::min(places, {}, size_at));
-  std::vector<double> falling;
-  std::ranges::copy_if(sizes, std::back_inserter(falling), [](double size) { return size > 0; });
-  std::ranges::sort(falling, std::greater());
-  const std::size_t count =
-      beyond_tail(falling, std::ranges::count_if(falling, [&](double size) { return size >= least; }));
-  std::erase_if(places, [&](std::size_t place) { return count == 0 || sizes[place] < falling[count - 1]; });
-  return places;
 }
 
 class Outliers final : public WholeSeriesStep {
@@ -127,7 +86,7 @@ class Outliers final : public WholeSeriesStep {
         params_.share || output.kind == Kind::intervals ? departures(samples) : std::vector<double>();
     if (std::vector<double> sorted = shares; shares.empty() || (!params_.share && median_of(sorted) > regular_share)) {
       for (const std::size_t place :
-           params_.threshold ? find_wild_samples(samples, {.threshold = *params_.threshold}) : find_spikes(samples))
+           find_wild_samples(samples, params_.threshold ? WildRule{*params_.threshold, false} : WildRule()))
         drop(samples[place]);
       return {dropped};
     }

@@ -236,6 +236,18 @@ Series binomial_cascade(double share, int levels) {
   return x;
 }
 
+TEST(WildSamples, AreNotTheTailOfASkewedNoise) {
+  Series x = white_noise(32'768, 7);
+  for (double& value : x) value = std::exp(2 * value);
+  // Without its lone peaks, it would have H = 0.55.
+  EXPECT_GT(find_wild_samples(x, {.spares_tail = false}).size(), 200);
+  const Record r = analyse(x, of_type("dfa"));
+  EXPECT_EQ(r.value("wild"), 0);
+  EXPECT_NEAR(r.value("hurst"), 0.5, 3 * 0.011);  // the scatter of normal noise
+  x[5000] = 1e12;
+  EXPECT_EQ(find_wild_samples(x), std::vector<std::size_t>{5000});
+}
+
 TEST(WildSamples, AreNoneOfTheFeaturesOfASeries) {
   Series shifted = white_noise(5000, 4), bursting = shifted, sparse(5000);
   for (std::size_t i = 2500; i < 5000; ++i) shifted[i] += 100;

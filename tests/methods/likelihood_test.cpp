@@ -250,6 +250,17 @@ TEST(Likelihood, ADistortionIsUndoneAndSkewedInnovationsAreNot) {
   EXPECT_EQ(replica.wild, 1);
 }
 
+TEST(Likelihood, TheHarmonicsOfASlowCycleGoWithIt) {
+  std::vector<double> misses;
+  for (std::uint64_t seed = 0; seed < 21; ++seed) {
+    Series x = white(seed, 4096);
+    for (std::size_t t = 0; t < x.size(); ++t) x[t] += static_cast<double>(t % 500) / 250;
+    misses.push_back(std::abs(fitted({x}, Reading::series).hurst - 0.5));
+  }
+  std::ranges::sort(misses);
+  EXPECT_LT(misses[10], 3 * 0.62 / 64);  // three times the bound
+}
+
 TEST(Likelihood, WeakSignsOfNoiseGiveTheOtherH) {
   int hints = 0;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {

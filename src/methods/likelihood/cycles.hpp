@@ -8,7 +8,7 @@
 namespace longtau::likelihood {
 
 /// Subtracts the sinusoid that fits each sharp line in the periodogram, and returns their periods in samples, the
-/// strongest first. About one Gaussian noise in a thousand loses one by chance, which costs it a single frequency.
+/// strongest first. A few Gaussian noises in a thousand lose one by chance, which costs them a single frequency.
 std::vector<double> remove_cycles(Noise& noise);
 
 /// Subtracts the straight line that fits best if it is far steeper than the slowest fluctuations about it explain.
