@@ -15,6 +15,7 @@
 #include "experiment/problem_list.hpp"
 #include "experiment/report_section.hpp"
 #include "experiment/window_axis.hpp"
+#include "models/data_file.hpp"
 #include "yaml/yaml.hpp"
 
 namespace longtau {
@@ -202,7 +203,7 @@ ExperimentSource ExperimentSource::from_value(Value tree, std::vector<std::strin
 
 Experiment::Experiment(ExperimentSource source, const Catalogue& catalogue,
                        const std::function<Visitor(std::size_t)>& prepare)
-    : source_(std::move(source)) {
+    : source_(std::move(source)), open_files_(DataFile::keep_open(catalogue.cache)) {
   Problems problems;
   Value tree = parse_experiment(source_, problems);
   std::vector<Value> sets = parse_sets(source_.sets, problems);

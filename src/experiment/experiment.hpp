@@ -95,6 +95,7 @@ class Experiment {
                std::vector<Problem>& problems);
 
   ExperimentSource source_;
+  std::shared_ptr<const void> open_files_;
   std::string title_;
   std::string caution_;
   std::vector<Axis> axes_;

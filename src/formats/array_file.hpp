@@ -40,6 +40,9 @@ struct Variable {
   std::optional<double> fill;
   bool default_fill = false;  ///< the writer did not choose it
 
+  /// What is_time() has found. Each series asks it of all the variables beside it.
+  mutable std::optional<bool> holds_times;
+
   /// Empty if there is no such attribute.
   const Attribute& attribute(std::string_view key) const;
   /// Such as "variable 'x'".
@@ -61,7 +64,8 @@ struct Slab {
   std::size_t size() const;
 };
 
-/// An open file. It is used by the thread that opened it, and other threads' use of HDF5 may wait until it is gone.
+/// An open file. One of netCDF or HDF5 is opened, used and closed under hdf5::lock(), since neither library is safe for
+/// threads.
 class ArrayFile {
  public:
   virtual ~ArrayFile() = default;
@@ -70,6 +74,9 @@ class ArrayFile {
   const std::vector<Variable>& variables() const { return variables_; }
   /// Null if there is none.
   const Variable* find(std::string_view name) const;
+
+  /// About the most memory that reading has left with the library.
+  double cached_bytes() const { return cached_bytes_; }
 
   /// The values as they are stored; read_values applies the attributes.
   virtual void read(const Variable& variable, const Slab& slab, std::span<double> values) = 0;
@@ -83,6 +90,7 @@ class ArrayFile {
   }
 
   std::vector<Variable> variables_;
+  double cached_bytes_ = 0;
 };
 
 /// Throws unless all that the header of a netCDF 3 file promises lies within the file. libnetcdf gives zeros for what

@@ -178,7 +178,6 @@ class Hdf5File final : public ArrayFile {
     }
   }
 
-  std::unique_lock<std::recursive_mutex> held_ = hdf5::lock();
   std::string path_;
   Handle file_;
   bool netcdf_ = false;

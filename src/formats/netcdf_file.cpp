@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <set>
 
 #include "core/lists.hpp"
 #include "formats/array_file.hpp"
@@ -129,9 +130,14 @@ class NetcdfFile final : public ArrayFile {
     std::optional<std::size_t> characters;  ///< of each string, where those are rows of a table of characters
   };
 
-  void check_read(const Variable& variable, int status) const {
+  void check_read(const Variable& variable, int status) {
     if (status != NC_NOERR && hdf5::is_hdf5(path_)) require_filters(path_, variable.name);
     check(status);
+    // The library keeps the chunks of each variable until the file is closed, up to this much.
+    constexpr double largest_cache = 64 << 20;
+    auto bytes = static_cast<double>(variable.bytes);
+    for (const Dimension& dimension : variable.dimensions) bytes *= static_cast<double>(dimension.size);
+    if (read_.insert(&variable).second) cached_bytes_ += std::min(bytes, largest_cache);
   }
 
   void add_group(int group, const std::string& prefix) {
@@ -201,12 +207,11 @@ class NetcdfFile final : public ArrayFile {
     return attribute;
   }
 
-  /// libnetcdf is not safe for threads, and calls HDF5.
-  std::unique_lock<std::recursive_mutex> held_ = hdf5::lock();
   std::string path_;
   OpenFile file_;
   std::map<int, Dimension> dimensions_;
   std::vector<Address> addresses_;  ///< of each variable
+  std::set<const Variable*> read_;
 };
 
 }  // namespace

@@ -115,9 +115,11 @@ bool is_time_name(std::string_view name) {
 }
 
 bool is_time(const Variable& variable) {
-  return dates_of(variable) || variable.attribute("axis").text == "T" ||
-         variable.attribute("standard_name").text == "time" || is_time_name(base_name(variable.name)) ||
-         table::Heading(variable.attribute("units").text).has({"bp", "b2k", "ago", "before"});
+  if (variable.holds_times) return *variable.holds_times;
+  return variable.holds_times.emplace(
+      dates_of(variable) || variable.attribute("axis").text == "T" ||
+      variable.attribute("standard_name").text == "time" || is_time_name(base_name(variable.name)) ||
+      table::Heading(variable.attribute("units").text).has({"bp", "b2k", "ago", "before"}));
 }
 
 bool is_age(const Variable& variable, const table::Series& times) {

@@ -59,12 +59,11 @@ std::string readable_path(const std::string& path) {
 
 /// Of the file as it is now, and of all in the request but what a Sheet leaves open.
 std::string table_key(const std::string& path, const table::Request& request) {
-  const struct stat status = status_of(path);
-  std::string key = fmt::format(
-      "{:?} {} {} {}.{} {:?} {:?} {:?} {} {} {} {}-{} {:?}", path, status.st_ino, status.st_size, status.st_ctim.tv_sec,
-      status.st_ctim.tv_nsec, request.time, request.split, request.group, static_cast<int>(request.decimal),
-      static_cast<int>(request.order), static_cast<int>(request.direction), request.lines.first, request.lines.last,
-      fmt::to_string(fmt::join(request.missing, "\n")));
+  std::string key =
+      fmt::format("{:?} {} {:?} {:?} {:?} {} {} {} {}-{} {:?}", path, formats::version_of(path), request.time,
+                  request.split, request.group, static_cast<int>(request.decimal), static_cast<int>(request.order),
+                  static_cast<int>(request.direction), request.lines.first, request.lines.last,
+                  fmt::to_string(fmt::join(request.missing, "\n")));
   for (const auto& [column, value] : request.where) key += fmt::format(" {:?}", column);
   return key;
 }
@@ -119,7 +118,8 @@ class SharedTable {
 
 /// It lives in the cache, and bounds its samples by itself, so that what is known of a file outlasts them.
 struct DataFile::Store {
-  mutable std::mutex mutex;  // for the two maps; no file is parsed while it is held
+  mutable std::mutex mutex;  // for these three; no file is parsed while it is held
+  mutable std::weak_ptr<formats::OpenFiles> open_files;
   mutable std::unordered_map<std::string, std::shared_ptr<Entry>> entries;
   mutable std::unordered_map<std::string, SharedTable> tables;
   mutable Recent single{128 << 20};
@@ -150,7 +150,10 @@ struct DataFile::Entry {
       const auto sheet = table->sheet_for(this, path, request, store.shared);
       if (auto columns = sheet ? sheet->columns_for(request) : std::nullopt) return std::move(*columns);
     }
-    return formats::read_columns(path, name_of(given_path), request);
+    std::unique_lock lock(store.mutex);
+    const std::shared_ptr<formats::OpenFiles> kept = store.open_files.lock();
+    lock.unlock();
+    return formats::read_columns(path, name_of(given_path), request, kept.get());
   }
 
   std::shared_ptr<const Samples> read(const Store& store) {
@@ -206,6 +209,14 @@ DataFile::DataFile(std::shared_ptr<const Store> store, const std::string& path, 
     entry_->problems = error.problems();
   }
   if (!entry_->problems.empty()) throw InputError(entry_->problems);
+}
+
+std::shared_ptr<const void> DataFile::keep_open(const Cache& cache) {
+  const auto store = cache.get<Store>("", [] { return Store(); });
+  const std::lock_guard lock(store->mutex);
+  std::shared_ptr<formats::OpenFiles> files = store->open_files.lock();
+  if (!files) store->open_files = files = std::make_shared<formats::OpenFiles>();
+  return files;
 }
 
 const std::vector<DataFile::Part>& DataFile::parts() const { return entry_->parts; }

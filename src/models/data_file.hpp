@@ -26,6 +26,9 @@ class DataFile {
   /// `path` is "-" for standard input. Throws InputError.
   DataFile(const std::string& path, const table::Request& request, table::Content content, const Cache& cache);
 
+  /// While the result lives, netCDF and HDF5 files that are read again and again stay open.
+  static std::shared_ptr<const void> keep_open(const Cache& cache);
+
   /// In the order of the file.
   const std::vector<Part>& parts() const;
   const Part& longest() const;

@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "models/data_file.hpp"
+
 namespace longtau {
 namespace {
 
@@ -115,6 +117,7 @@ bool Dispatcher::step() {
 }
 
 void serve_sweep(Link& link, const Catalogue& catalogue, const std::atomic<bool>* stop) {
+  const auto open_files = DataFile::keep_open(catalogue.cache);
   ThreadPool pool(catalogue);
   Stopwatch quiet;
   Stopwatch taken;

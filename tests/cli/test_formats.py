@@ -375,3 +375,33 @@ def test_binary_input_through_a_pipe(longtau):
             add(file, "x", "time", NOISE)
     assert piped("a.npy").returncode == 0 and piped("NETCDF3_CLASSIC").returncode == 0
     assert b"save the data to a file" in piped("NETCDF4").stderr
+
+
+def reads_so_far():
+    """The calls of read() by this process and the children that it has waited for."""
+    with open("/proc/self/io") as counts:
+        return int(re.search(r"syscr: (\d+)", counts.read())[1])
+
+
+@pytest.mark.parametrize("version", ["HDF5", "NETCDF4", "NETCDF3_CLASSIC"])
+def test_a_sweep_over_the_variables_of_a_file_does_not_list_them_at_every_point(longtau, version):
+    def reads(count):
+        series = {f"run{i}": NOISE + i for i in range(count)}
+        if version == "HDF5":
+            with h5py.File("many.dat", "w") as file:
+                file.update(series)
+        else:
+            # Long attributes make the header of netCDF 3 take many reads.
+            variables = {name: ("time", values, {"history": "x" * 8000}) for name, values in series.items()}
+            xr.Dataset(variables).to_netcdf("many.dat", format=version)
+        text = yaml.safe_dump({"model": {"type": "data", "file": "many.dat"}, "sweep": {"model.column": list(series)},
+                               "analyses": {"moments": {}}})
+        before = reads_so_far()
+        output = longtau.run(text, "--overwrite")
+        used = reads_so_far() - before
+        with h5py.File(output) as result:
+            assert result["moments_mean"][()] == pytest.approx(NOISE.mean() + np.arange(count))
+        return used
+
+    few, many = reads(25), reads(100)
+    assert many < 5 * few
