@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "experiment/tables.hpp"
 #include "longtau/fields.hpp"
+#include "methods/likelihood/hurst.hpp"
 
 namespace longtau {
 namespace {
@@ -51,12 +52,11 @@ std::string fitted_range(const Result& result, const std::string& analysis) {
 }
 
 std::string basis_of(const Result& result, const std::string& analysis) {
-  constexpr double poor_fit = 0.01;
   const std::string& type = result[analysis + "_hurst"].attribute("analysis_type");
   if (type != "likelihood") return type + fitted_range(result, analysis);
   const double pvalue = number(result, analysis + "_fit_pvalue");
   return fmt::format("the likelihood of {}{}", word(result, analysis + "_family"),
-                     pvalue < poor_fit ? fmt::format(", which fits poorly (p = {:.1g})", pvalue) : "");
+                     pvalue < likelihood::poor_fit ? fmt::format(", which fits poorly (p = {:.1g})", pvalue) : "");
 }
 
 std::string treatment(const std::string& kind) {
