@@ -14,6 +14,8 @@ namespace {
 using Row = std::vector<std::string>;
 
 constexpr std::size_t screen_width = 120;
+/// Of a lone point. A longer value runs on into its label, and leaves the width of the column alone.
+constexpr std::size_t widest_value = 32;
 
 /// Control characters in users' text would move the cursor or recolour the terminal.
 std::string printable(std::string text) {
@@ -22,11 +24,12 @@ std::string printable(std::string text) {
   return text;
 }
 
-std::vector<std::size_t> widths_of(const std::vector<Row>& rows) {
+/// Without the last `unpadded` cells of each row.
+std::vector<std::size_t> widths_of(const std::vector<Row>& rows, std::size_t unpadded = 0) {
   std::vector<std::size_t> widths;
   for (const Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (std::size_t i = 0; i + unpadded < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
   }
   return widths;
 }
@@ -82,8 +85,10 @@ std::string scalar_table(const Result& result, bool brief, std::size_t max_rows)
   if (result.axes.empty()) {
     for (const auto& [variable, errors] : columns) {
       const std::string& channel = variable->attribute("channel");
-      rows.push_back({variable->name, cell(*variable, errors, 0),
-                      variable->attribute("long_name") + (channel.empty() ? "" : " (" + channel + ")")});
+      const std::string value = cell(*variable, errors, 0);
+      const std::string label = variable->attribute("long_name") + (channel.empty() ? "" : " (" + channel + ")");
+      rows.push_back(width_of(value) <= widest_value ? Row{variable->name, value, label}
+                                                     : Row{variable->name, joined({value, label}, "  ")});
     }
     return aligned(rows);
   }
@@ -211,12 +216,12 @@ std::string measurement_text(double value, double error) {
 }
 
 std::string aligned(const std::vector<Row>& rows) {
-  const std::vector<std::size_t> widths = widths_of(rows);
+  const std::vector<std::size_t> widths = widths_of(rows, 1);
   std::string text;
   for (const Row& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i)
-      line += printable(row[i]) + std::string(widths[i] + 2 - width_of(row[i]), ' ');
+      line += printable(row[i]) + std::string(i + 1 < row.size() ? widths[i] + 2 - width_of(row[i]) : 0, ' ');
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;

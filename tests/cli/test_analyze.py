@@ -86,3 +86,12 @@ def test_several_files_windows_and_a_range(longtau):
     with xarray.open_dataset(longtau.folder / "windows.h5") as result:
         assert result.likelihood_hurst.dims == ("window_start",) and result.window_start.dt.year[0] == 1980
         assert result.window_start.size == 7
+
+
+def test_long_text_does_not_widen_the_table_of_a_lone_point(longtau):
+    steps = ", ".join(["{noise: 0.1}"] * 6)
+    output = longtau.run(f"model: {{type: fbm, length: 1000}}\nprepare: [{steps}]\nanalyses: {{moments: {{}}}}")
+    rows = {line.split()[0]: line for line in longtau("show", output).stdout.splitlines() if line}
+    assert rows["moments_prepared"].count("added noise") == 6
+    assert "how the series was prepared" in rows["moments_prepared"]
+    assert len(rows["moments_mean"]) < 80
