@@ -139,7 +139,8 @@ class Reader {
     const Axis axis(file_, *series.variable, series.dimension(), axis_name(*series.variable, series.along));
     for (const Variable* list : axis.lists()) {
       const std::string name(base_name(list->name));
-      if (!table::Heading(name).is_label() || is_coordinate(*list)) continue;
+      if (!list->holds_labels) list->holds_labels = table::Heading(name).is_label();
+      if (!*list->holds_labels || is_coordinate(*list)) continue;
       table::Labels labels{list->title(), name, true};
       table::Dictionary dictionary;
       for (const std::string& value : series.kept(axis.names(list->name)))

@@ -40,8 +40,8 @@ struct Variable {
   std::optional<double> fill;
   bool default_fill = false;  ///< the writer did not choose it
 
-  /// What is_time() has found. Each series asks it of all the variables beside it.
-  mutable std::optional<bool> holds_times;
+  /// What its name and attributes say, once that has been asked. Each series asks it of all the variables beside it.
+  mutable std::optional<bool> holds_times, holds_labels;
 
   /// Empty if there is no such attribute.
   const Attribute& attribute(std::string_view key) const;

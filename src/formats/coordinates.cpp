@@ -89,7 +89,8 @@ std::vector<const Variable*> neighbours(const ArrayFile& file, const Variable& v
   for (const Variable& other : file.variables()) {
     if (&other != &variable && group_name(variable.name).starts_with(group_name(other.name))) found.push_back(&other);
   }
-  std::ranges::stable_sort(found, std::greater(), [](const Variable* other) { return group_name(other->name).size(); });
+  const auto depth = [](const Variable* other) { return group_name(other->name).size(); };
+  if (!group_name(variable.name).empty()) std::ranges::stable_sort(found, std::greater(), depth);
   return found;
 }
 
