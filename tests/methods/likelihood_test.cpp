@@ -261,6 +261,14 @@ TEST(Likelihood, TheHarmonicsOfASlowCycleGoWithIt) {
   EXPECT_LT(misses[10], 3 * 0.62 / 64);  // three times the bound
 }
 
+TEST(Likelihood, AWalkGivenAsANoiseHasOneMore) {
+  const auto estimate = [](std::uint64_t seed) {
+    return fitted({summed(fractional(0.3, seed, 4096))}, Reading::series);
+  };
+  EXPECT_EQ(estimate(0).family_name(), "fbm");
+  EXPECT_TRUE(misses(60, 1.3, estimate).covers());
+}
+
 TEST(Likelihood, WeakSignsOfNoiseGiveTheOtherH) {
   int hints = 0;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {

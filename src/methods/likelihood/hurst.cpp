@@ -37,6 +37,9 @@ constexpr double cost_of_plain_arfima = 5;
 constexpr double prior_of_noise = 0.5;
 constexpr double certain_noise = 25;
 constexpr double evident_noise = 0.9;
+/// Nor has fractional Brownian motion, but a rough one imitates a walk in noise.
+constexpr double cost_of_fbm = 7;
+constexpr double least_walk = 1.1;
 /// Any H is imitated by H - 1 with a slow relaxation. A negative H is real, as for the steps of a confined walk, but
 /// rare.
 constexpr double cost_of_negative_hurst = 8;
@@ -56,6 +59,9 @@ struct Candidate {
   Parameters mode;
   std::optional<Posterior> posterior;  ///< where it was needed
   double criterion = 0;                ///< the deviance less that of fractional noise, plus the cost of the parameters
+
+  /// Whether it is fitted to the bands of short series too, having no exact likelihood.
+  bool on_bands() const { return estimate.family == Family::arfima || estimate.family == Family::fbm; }
 };
 
 /// The families fitted to the frequencies up to a highest one.
@@ -81,10 +87,9 @@ class Contest {
       add_all(samples);
     }
     Candidate best = std::ranges::min(candidates_, {}, &Candidate::criterion);
-    if (!settings_.family && best.estimate.family != Family::arfima && settings_.noise_likely &&
-        gain_of_noise_ < certain_noise) {
+    if (!settings_.family && !best.on_bands() && settings_.noise_likely && gain_of_noise_ < certain_noise) {
       best = with_or_without_noise(best.criterion);
-    } else if (!settings_.family && best.estimate.family != Family::arfima && exact_.empty()) {
+    } else if (!settings_.family && !best.on_bands() && exact_.empty()) {
       const double criterion = best.criterion;
       best = fractional(best.estimate.family == Family::fgn_noise, true);
       best.criterion = criterion;
@@ -107,7 +112,7 @@ class Contest {
   const SpectralLikelihood& bands() const { return with_short_ ? *with_short_ : long_; }
 
   Evaluation evaluate(const Candidate& candidate, const Parameters& x) const {
-    if (candidate.estimate.family == Family::arfima) return bands().evaluate(candidate.model, x);
+    if (candidate.on_bands()) return bands().evaluate(candidate.model, x);
     Evaluation sum = long_.evaluate(candidate.model, x);
     if (!exact_.empty()) sum += exact_.evaluate(x);
     return sum;
@@ -224,11 +229,19 @@ class Contest {
     const double offset = -(exact_.empty() ? plain : bands().fit(fgn()).deviance);
     add_arfima(false, offset);
     const Candidate& best = *std::ranges::min_element(candidates_, {}, &Candidate::criterion);
-    if (best.estimate.family != Family::fgn || fit_pvalue(best) < 0.1) add_arfima(true, offset);
+    if (best.estimate.family == Family::fgn && !(fit_pvalue(best) < 0.1)) return;
+    add_arfima(true, offset);
+    // The roughest walks would imitate strong memory, so a walk is tried only once the series seems to be one.
+    const double hurst = std::ranges::min_element(candidates_, {}, &Candidate::criterion)->estimate.hurst;
+    if (settings_.reading != Reading::series || hurst < least_walk) return;
+    Candidate walk{{.family = Family::fbm}, fbm(), {}};
+    take(bands().fit(walk.model), walk);
+    walk.criterion += offset + cost_of_fbm;
+    candidates_.push_back(std::move(walk));
   }
 
   double fit_pvalue(const Candidate& candidate) const {
-    if (candidate.estimate.family == Family::arfima) return bands().fit_pvalue(candidate.model, candidate.mode);
+    if (candidate.on_bands()) return bands().fit_pvalue(candidate.model, candidate.mode);
     const double of_long = long_.fit_pvalue(candidate.model, candidate.mode);
     const double of_short = exact_.empty() ? not_a_number : exact_.fit_pvalue(candidate.mode);
     if (std::isnan(of_long) || std::isnan(of_short)) return std::fmin(of_long, of_short);
@@ -287,7 +300,7 @@ std::vector<double> scores_if_distorted(std::span<const double> samples, const S
 
 std::string Estimate::family_name() const {
   if (family == Family::arfima) return fmt::format("arfima({},d,{})", ar_order, ma_order);
-  return family == Family::fgn ? "fgn" : "fgn_noise";
+  return family == Family::fbm ? "fbm" : family == Family::fgn ? "fgn" : "fgn_noise";
 }
 
 Replica summarise(std::span<const double> samples, const Settings& settings) {

@@ -14,7 +14,8 @@
 
 namespace longtau::likelihood {
 
-enum class Family { fgn, fgn_noise, arfima };
+/// `fbm` is only ever chosen, for a walk that was given as a series.
+enum class Family { fgn, fgn_noise, arfima, fbm };
 
 struct Settings {
   Reading reading = Reading::series;

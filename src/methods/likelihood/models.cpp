@@ -101,6 +101,15 @@ SpectralModel fgn() {
           }};
 }
 
+SpectralModel fbm() {
+  return {{{1 + hurst_range.from, 1 + hurst_range.to}},
+          {{1.5}},
+          [](const Parameters& x, std::span<const Frequency> at, std::span<double> out) {
+            unit_fgn(x[0] - 1, at, out);
+            for (std::size_t i = 0; i < out.size(); ++i) out[i] /= at[i].difference;
+          }};
+}
+
 SpectralModel fgn_in_noise(bool walk) {
   SpectralModel model{{hurst_range, {0, 0.9999}}, {}, {}};
   for (const double hurst : {0.15, 0.4, 0.65, 0.9}) {

@@ -43,6 +43,9 @@ SpectralModel fgn();
 /// parameter is the share of the white noise in the sum of the two variances.
 SpectralModel fgn_in_noise(bool walk);
 
+/// Fractional Brownian motion taken as a noise, so that H is 1 more than that of its steps.
+SpectralModel fbm();
+
 /// ARFIMA(p, d, q), with H = d + 1/2 in `range`. The partial autocorrelations of both polynomials follow H, each
 /// as its inverse hyperbolic tangent.
 SpectralModel arfima(std::size_t ar_order, std::size_t ma_order, Interval range);
