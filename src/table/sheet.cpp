@@ -17,6 +17,7 @@ Sheet::Sheet(Columns whole) : whole_(std::move(whole)), series_(std::exchange(wh
   }
   const std::vector<Labels> conditions = std::exchange(whole_.conditions, {});
   std::vector<std::vector<std::string>> keys;
+  keys.reserve(conditions.size());
   for (const Labels& labels : conditions)
     keys.push_back(mapped(*labels.values, [](const std::string& value) { return canonical(value) + '\n'; }));
   for (std::size_t row = 0; !conditions.empty() && row < conditions.front().codes.size(); ++row) {
