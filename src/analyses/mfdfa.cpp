@@ -189,7 +189,7 @@ class Mfdfa final : public FluctuationAnalysis<WindowPowers> {
       h.push_back(windows.exponent(fit, covariance.variances()));
       std::vector<double> weights = fit.influence();
       for (const std::size_t i : fit.points()) weights[i] *= std::sqrt(variances[i] / covariance.variances()[i]);
-      // Bridged samples make a few windows loud, and those count the more, the higher q.
+      // Bridged samples make a few windows loud, and those count the more, the higher q. The weight is empirical.
       const double deviation =
           std::sqrt(covariance.variance(weights) + floor_variance * std::max(0.0, (q_[j] + 2) / 4));
       scatter.deviations.push_back(fit.curved_error(curves.all[j], departure, deviation, {0, infinity}) / 2);

@@ -37,7 +37,8 @@ constexpr double cost_of_plain_arfima = 5;
 constexpr double prior_of_noise = 0.5;
 constexpr double certain_noise = 25;
 constexpr double evident_noise = 0.9;
-/// Nor has fractional Brownian motion, but a rough one imitates a walk in noise.
+/// Fractional Brownian motion has no further parameter either, but a rough one imitates a walk in noise. It is tried
+/// only where another family has found at least this H.
 constexpr double cost_of_fbm = 7;
 constexpr double least_walk = 1.1;
 /// Any H is imitated by H - 1 with a slow relaxation. A negative H is real, as for the steps of a confined walk, but
